@@ -1,0 +1,5 @@
+% The inputs overlap, but none is a weighted sum of the others.
+a  + - + - + - + -   + + - - + + - -
+b  + - + - + + - -   + - - + - + + -
+c  + + + + + - - -   - + + + - - - +
+d  + - + + - - + -   + + + - - - + -
