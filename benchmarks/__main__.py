@@ -15,8 +15,8 @@ from pathlib import Path
 from benchmarks import costs, machine
 from benchmarks.contestants import ARCHITECTURES, PDPTOOL, PEERS, optimised_c
 from benchmarks.race import DisagreementError, Pace, Row, check, race
-from benchmarks.report import Line, figure, markdown, refresh, timed_line
-from benchmarks.tables import UNTIMED, tables
+from benchmarks.report import Line, brief, markdown, refresh, timed_line
+from benchmarks.tables import IN_FULL, UNTIMED, tables
 from benchmarks.workers import Workers
 
 PAGE = machine.ROOT / "docs" / "speed.md"
@@ -44,7 +44,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     parser.set_defaults(kernel=os.environ.get("PDPTOOL_KERNEL") or None)
     arguments = parser.parse_args(argv)
     if arguments.quick:
-        arguments.peers, arguments.names = ["c-O2", "c-O3"], arguments.names or ["workloads"]
+        arguments.peers, arguments.names = ["c-O2", "c-O3"], arguments.names or ["W?"]
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
     narrowed = set(arguments.peers) != set(PEERS) or arguments.kernel or arguments.check
@@ -84,10 +84,9 @@ def measured(row: Row, workers: Workers, pace: Pace | None) -> Line:
     line = {"Row": row.name, "Network": row.about}
     gap = check(row, workers)
     if pace:
-        line |= timed_line(row, race(row, workers, pace))
-        if row.remarks:
-            remarks = workers[row.ours].call(row.remarks, row.job)
-            line |= {label: figure(value) for label, value in remarks.items()}
+        times = race(row, workers, pace)
+        remarks = workers[row.ours].call(row.remarks, row.job) if row.remarks else {}
+        line |= timed_line(row, times, remarks)
     return line | {"Difference": f"{gap:.0e}" if gap else "0"}
 
 
@@ -118,8 +117,8 @@ def main(argv: list[str] | None = None) -> int:
 
     def publish(table: str, lines: list[Line]) -> None:
         if lines:
-            parts[table] = markdown(lines)
-            print(f"## {table}\n\n{parts[table]}\n", flush=True)
+            parts[table] = markdown(lines if table in IN_FULL else [*map(brief, lines)])
+            print(f"## {table}\n\n{markdown(lines)}\n", flush=True)
 
     with closing(Workers(arguments.environment)) as workers:
         for table, rows in plan.items():

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 COMPILER = os.environ.get("CC", "cc")
+C_TYPES = {"double": "double", "single": "float"}
 
 
 @cache
@@ -34,8 +35,8 @@ def compiled(source: Path, flags: str) -> ctypes.CDLL:
 
 def aligned(values: np.ndarray) -> np.ndarray:
     """A copy of a vector that starts on a cache line."""
-    room = np.empty(len(values) + 8)
-    start = -room.ctypes.data % 64 // 8
+    room = np.empty(len(values) + 64, values.dtype)
+    start = -room.ctypes.data % 64 // values.itemsize
     copy = room[start : start + len(values)]
     copy[:] = values
     return copy

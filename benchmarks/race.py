@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.contestants import PDPTOOL, Contestant
 from benchmarks.workers import Workers, begin, seconds_for
 
-TOLERANCE = 1e-10
+TOLERANCES = {"double": 1e-10, "single": 2e-3}
 Key = TypeVar("Key")
 
 
@@ -34,6 +34,12 @@ class Row:
     ours: Contestant = PDPTOOL
     remarks: Callable[[object], dict[str, float]] | None = None
     """Further columns, in microseconds, worked out from the job on the same core."""
+    target_of_limit: float | None = None
+    """A share of the arithmetic limit that also meets the target."""
+
+    @property
+    def tolerance(self) -> float:
+        return TOLERANCES[getattr(self.job, "precision", "double")]
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,8 @@ def check(row: Row, workers: Workers) -> float:
 
     ours = outcome(row.ours)
     gaps = {peer.label: difference(ours, outcome(peer)) for peer in row.peers}
-    if wrong := [f"{label} by {gap:.1e}" for label, gap in gaps.items() if not gap <= TOLERANCE]:
+    wrong = [f"{label} by {gap:.1e}" for label, gap in gaps.items() if not gap <= row.tolerance]
+    if wrong:
         raise DisagreementError(f"{row.name}: pdptool-py differs from {', '.join(wrong)}")
     return max(gaps.values())
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from benchmarks.contestants import Contestant
+from benchmarks.contestants import PEERS, Contestant
 from benchmarks.race import Row
 
 Line = dict[str, str]
@@ -21,16 +21,35 @@ def verdict(target: str, met: bool) -> str:
     return target if met else f"{target}, **missed**"
 
 
-def timed_line(row: Row, times: dict[Contestant, float]) -> Line:
+def timed_line(row: Row, times: dict[Contestant, float], remarks: dict[str, float]) -> Line:
+    """A lead is over the fastest peer. With no peer, it is a gain over our other settings."""
     line = {each.label: figure(time) for each, time in times.items()}
-    if peers := [each for each in times if each.is_peer]:
-        fastest = min(peers, key=times.get)
-        lead = times[fastest] / times[row.ours]
-        line[fastest.label] = f"**{line[fastest.label]}**"
-        line["Lead"] = f"{lead:.2f}x"
-        if row.target:
-            line["Target"] = verdict(f"{row.target:g}x", lead >= row.target)
+    ours, fastest = times[row.ours], min(row.peers, key=times.get)
+    ratio = times[fastest] / ours
+    line[fastest.label] = f"**{line[fastest.label]}**"
+    line["Lead" if fastest.is_peer else "Gain"] = f"{ratio:.2f}x"
+    if row.ours.cores > 1:  # Amdahl's law: 1 / gain = serial + (1 - serial) / cores
+        line["Serial share"] = f"{(row.ours.cores / ratio - 1) / (row.ours.cores - 1):.0%}"
+    line |= {label: figure(value) for label, value in remarks.items()}
+    if row.target_of_limit:
+        share = remarks["Arithmetic limit"] / ours
+        line["Of the limit"] = f"{share:.0%}"
+        met = ratio >= row.target or share >= row.target_of_limit
+        line["Target"] = verdict(f"{row.target:g}x or {row.target_of_limit:.0%}", met)
+    elif row.target:
+        line["Target"] = verdict(f"{row.target:g}x", ratio >= row.target)
     return line
+
+
+def brief(line: Line) -> Line:
+    """The line with the fastest peer's column alone."""
+    labels, short = {peer.label for peer in PEERS.values()}, {}
+    for column, cell in line.items():
+        if column not in labels:
+            short[column] = cell
+        elif cell.startswith("**"):
+            short["Fastest peer"] = f"{cell.strip('*')} ({column})"
+    return short
 
 
 def markdown(lines: list[Line]) -> str:

@@ -52,6 +52,7 @@ class Job:
     errmeas: str = "sse"
     trainmode: str = "strain"
     lgrain: str = "pattern"
+    precision: str = "double"
     networks: int = 1
     seed: int = 1
     checked_epochs: int = 2
@@ -127,7 +128,7 @@ class Job:
         for layer in self.layers():
             width = min(1.0, 4 / np.sqrt(layer.nsenders))
             values = width * (random.rand(layer.nunits, layer.nsenders + 1) - 0.5)
-            drawn.append((values[:, 1:].copy(), values[:, 0].copy()))
+            drawn.append(tuple(x.astype(self.precision) for x in (values[:, 1:], values[:, 0])))
         return drawn
 
     def symbols(self) -> np.ndarray:
@@ -139,7 +140,7 @@ class Job:
     def patterns(self) -> tuple[np.ndarray, np.ndarray]:
         """Inputs and targets, each sequences by steps by units."""
         if self.coding in ("one-hot", "zipf"):
-            codes = np.eye(self.inputs)[self.symbols()]
+            codes = np.eye(self.inputs, dtype=self.precision)[self.symbols()]
             return codes[:, :-1].copy(), codes[:, 1:].copy()
         random = np.random.RandomState(2)
         on = 0.05 if self.coding == "sparse" else 0.5
@@ -149,7 +150,7 @@ class Job:
             inputs = 2 * inputs - 1
         if self.last_target_only:
             targets[:, :-1] = DONT_CARE
-        return inputs, targets
+        return inputs.astype(self.precision), targets.astype(self.precision)
 
     def orders(self) -> np.ndarray:
         """The order of sequences in each checked epoch. Peers cycle through these for free."""

@@ -1,14 +1,16 @@
-/* The fastest that one core can multiply and add, and pass over an array. */
+/* The fastest that one core can multiply and add, and pass over an array. `real` is given
+   with -D. */
 #if defined(__AVX512F__)
-#define LANES 8
+#define BYTES 64
 #elif defined(__AVX__)
-#define LANES 4
+#define BYTES 32
 #else
-#define LANES 2
+#define BYTES 16
 #endif
+#define LANES (long)(BYTES / sizeof(real))
 #define CHAINS 12 /* enough independent sums to hide the latency of each */
 
-typedef double Vector __attribute__((vector_size(8 * LANES)));
+typedef real Vector __attribute__((vector_size(BYTES)));
 
 /* Returns the number of multiply-adds done. */
 long multiply_add(long repeats, Vector *data) {

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.backprop.job import Job
-from benchmarks.native import aligned, compiled
+from benchmarks.native import C_TYPES, aligned, compiled
 
 
 def least_seconds(function: Callable, *arguments: object) -> float:
@@ -29,7 +29,8 @@ def least_seconds(function: Callable, *arguments: object) -> float:
 
 def limits(job: Job) -> dict[str, float]:
     """Counts only the weights that a pattern uses: none from an input that is 0."""
-    library = compiled(Path(__file__).with_name("limits.c"), "-O3 -march=native")
+    flags = f"-O3 -march=native -Dreal={C_TYPES[job.precision]}"
+    library = compiled(Path(__file__).with_name("limits.c"), flags)
     library.multiply_add.restype = c_long
     idle_inputs = job.inputs * np.mean(job.patterns()[0] == 0)
     layers = job.layers()
@@ -39,7 +40,7 @@ def limits(job: Job) -> dict[str, float]:
         operations, numbers, one_pass = 2 * used + back, int(2 * used), library.rewrite_all
     else:
         operations, numbers, one_pass = used, int(used), library.read_all
-    data = aligned(np.zeros(max(numbers, 128)))
+    data = aligned(np.zeros(max(numbers, 256), job.precision))
     address = c_void_p(data.ctypes.data)
     batch = library.multiply_add(c_long(1), address)
     return {

@@ -1,14 +1,14 @@
 /* Back-propagation as a careful C programmer would write it: dense rows, no aliasing, sizes
-   given at run time, and the vectorising left to the compiler. */
-#include <math.h>
+   given at run time, and the vectorising left to the compiler. `real` is given with -D. */
 #include <string.h>
+#include <tgmath.h>
 
-#define NET_LIMIT 15.935773
+#define NET_LIMIT ((real)15.935773)
 
 typedef struct {
     long first_sender, nsenders, first_unit, nunits, passes_error_back;
     /* Each holds a matrix of receivers by senders, then the biases. */
-    double *weight, *dweight, *wed;
+    real *weight, *dweight, *wed;
 } Layer;
 
 typedef struct {
@@ -16,51 +16,51 @@ typedef struct {
     long learns, batch, cross_entropy;
     double lrate, momentum, wdecay, mu, clearval;
     Layer *layers;
-    double *inputs, *targets, *activation, *delta;
+    real *inputs, *targets, *activation, *delta;
     long *orders;
 } Network;
 
-static inline void forward(long n, long m, const double *restrict w, const double *restrict x,
-                           double *restrict a) {
-    const double *bias = w + n * m;
+static inline void forward(long n, long m, const real *restrict w, const real *restrict x,
+                           real *restrict a) {
+    const real *bias = w + n * m;
     for (long i = 0; i < n; i++) {
-        double sum = bias[i];
+        real sum = bias[i];
         for (long j = 0; j < m; j++) sum += w[i * m + j] * x[j];
         a[i] = sum > NET_LIMIT ? NET_LIMIT : sum < -NET_LIMIT ? -NET_LIMIT : sum;
     }
     for (long i = 0; i < n; i++) a[i] = 1 / (1 + exp(-a[i]));
 }
 
-static inline void backward(long n, long m, const double *restrict w, const double *restrict delta,
-                            const double *restrict x, double *restrict back) {
+static inline void backward(long n, long m, const real *restrict w, const real *restrict delta,
+                            const real *restrict x, real *restrict back) {
     for (long j = 0; j < m; j++) back[j] = delta[0] * w[j];
     for (long i = 1; i < n; i++)
         for (long j = 0; j < m; j++) back[j] += delta[i] * w[i * m + j];
     for (long j = 0; j < m; j++) back[j] *= x[j] * (1 - x[j]);
 }
 
-static inline void change(long m, double *restrict w, double *restrict dw, const double *restrict x,
-                          double scale, double momentum, double wdecay) {
+static inline void change(long m, real *restrict w, real *restrict dw, const real *restrict x,
+                          real scale, real momentum, real wdecay) {
     if (wdecay != 0)
         for (long j = 0; j < m; j++) w[j] += dw[j] = scale * x[j] - wdecay * w[j] + momentum * dw[j];
     else
         for (long j = 0; j < m; j++) w[j] += dw[j] = scale * x[j] + momentum * dw[j];
 }
 
-static inline void accumulate(long n, long m, double *restrict wed, const double *restrict delta,
-                              const double *restrict x) {
+static inline void accumulate(long n, long m, real *restrict wed, const real *restrict delta,
+                              const real *restrict x) {
     for (long i = 0; i < n; i++) {
         for (long j = 0; j < m; j++) wed[i * m + j] += delta[i] * x[j];
         wed[n * m + i] += delta[i];
     }
 }
 
-static inline double present(const Network *restrict net, long pattern, int is_first) {
-    double *a = net->activation, *context = a + net->ninputs;
+static inline real present(const Network *restrict net, long pattern, int is_first) {
+    real *a = net->activation, *context = a + net->ninputs;
     const Layer *layers = net->layers, *top = layers + net->nlayers - 1;
-    const double *copied = a + layers[net->copied_layer].first_unit;
-    const double *target = net->targets + pattern * top->nunits;
-    const double lrate = net->lrate, momentum = net->momentum, wdecay = net->wdecay, mu = net->mu;
+    const real *copied = a + layers[net->copied_layer].first_unit;
+    const real *target = net->targets + pattern * top->nunits;
+    const real lrate = net->lrate, momentum = net->momentum, wdecay = net->wdecay, mu = net->mu;
 
     memcpy(a, net->inputs + pattern * net->ninputs, net->ninputs * sizeof *a);
     if (is_first)
@@ -70,9 +70,9 @@ static inline double present(const Network *restrict net, long pattern, int is_f
     for (const Layer *l = layers; l <= top; l++)
         forward(l->nunits, l->nsenders, l->weight, a + l->first_sender, a + l->first_unit);
 
-    double pss = 0, *restrict delta = net->delta;
+    real pss = 0, *restrict delta = net->delta;
     for (long i = 0; i < top->nunits; i++) {
-        double out = a[top->first_unit + i], error = target[i] < 0 ? 0 : target[i] - out;
+        real out = a[top->first_unit + i], error = target[i] < 0 ? 0 : target[i] - out;
         pss += error * error;
         delta[top->first_unit + i] = net->cross_entropy ? error : error * out * (1 - out);
     }
@@ -80,7 +80,7 @@ static inline double present(const Network *restrict net, long pattern, int is_f
 
     for (const Layer *l = top; l >= layers; l--) {
         const long n = l->nunits, m = l->nsenders;
-        const double *x = a + l->first_sender, *d = delta + l->first_unit;
+        const real *x = a + l->first_sender, *d = delta + l->first_unit;
         if (l->passes_error_back) backward(n, m, l->weight, d, x, delta + l->first_sender);
         if (net->batch) {
             accumulate(n, m, l->wed, d, x);

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks import machine
 from benchmarks.backprop.job import Job
 from benchmarks.backprop.limits import limits
-from benchmarks.contestants import ARCHITECTURES, PDPTOOL, PEERS, optimised_c, peers
+from benchmarks.contestants import PEERS, peers
 from benchmarks.race import Row
 
 W1 = Job(7, 3, 7)
@@ -36,10 +35,10 @@ def row(name: str, job: Job, target: float | None = None, about: str = "", **mor
 def workloads() -> list[Row]:
     return [
         row("W1", W1, 2, "gsm"),
-        row("W2", W2, 2.5, "microworld"),
-        row("W3", W3, 2.5, "sentences"),
+        row("W2", W2, 3, "microworld"),
+        row("W3", W3, 3, "sentences"),
         row("W4", W4, 3, "vocabulary"),
-        row("W5", W5, 2.5, "batch"),
+        row("W5", W5, 3, "batch"),
     ]
 
 
@@ -53,17 +52,17 @@ def random_job(random: np.random.RandomState, fewest: int, most: int, context: s
 
 
 def shapes(seed: int) -> list[Row]:
+    xor = Job(2, 2, 1, context=None, coding="dense", sequences=4)
     tiny = [
-        Job(2, 2, 1, context=None, coding="dense", sequences=4),
         Job(8, 3, 8, context=None, sequences=8),
         Job(1, 2, 1, coding="dense", sequences=100),
         Job(12, 10, 12, sequences=100),
     ]
     # The least favourable shapes that we found.
     awkward = [
-        Job(2, 2, 1, context=None, coding="dense", sequences=4, lgrain="epoch"),
         Job(40, 5, 4, coding="dense", sequences=100),
         Job(17, 17, 3, coding="dense", sequences=100),
+        Job(18, 37, 11, coding="dense", sequences=100),
         Job(20, 300, 300, context=None, coding="dense", sequences=300, lrate=0.01),
     ]
     random = np.random.RandomState(seed)
@@ -71,12 +70,11 @@ def shapes(seed: int) -> list[Row]:
     contexts = ["hidden", None, "hidden"] * 2
     drawn = [random_job(random, *band, each) for band, each in zip(bands, contexts, strict=True)]
     return [
+        row("xor", xor, 1, "4 patterns"),
+        row("xor-batch", replace(xor, lgrain="epoch"), 1, "one update an epoch"),
         *(row(f"tiny{k}", job, 2, f"{job.npatterns} patterns") for k, job in enumerate(tiny, 1)),
         *(row(f"random{k}", job, 2, job.coding) for k, job in enumerate(drawn, 1)),
-        *(
-            row(f"awkward{k}", job, 2, f"dense, by {job.lgrain}")
-            for k, job in enumerate(awkward, 1)
-        ),
+        *(row(f"dense{k}", job, 2, "dense") for k, job in enumerate(awkward, 1)),
         row("jordan", JORDAN, 2, "as W2"),
         row("allen", ALLEN, 2, "hierarchical"),
     ]
@@ -104,8 +102,9 @@ def testing() -> list[Row]:
         f"H{hidden}": replace(LARGE[hidden], sequences=30) for hidden in (512, 2000)
     }
     return [
-        row(f"{name}-test", replace(job, process="test", checked_epochs=1), 1, remarks=limits)
+        row(f"{name}-test", test, 2, remarks=limits, target_of_limit=0.8)
         for name, job in jobs.items()
+        for test in [replace(job, process="test", checked_epochs=1)]
     ]
 
 
@@ -114,36 +113,11 @@ def ensembles() -> list[Row]:
         row(
             f"W1x32-{mode}",
             replace(W1, networks=32, trainmode=mode),
-            5,
+            8,
             peers=peers("c-O2 c-O3 numba jax"),
         )
         for mode in ("strain", "ptrain")
     ]
-
-
-def kernels() -> list[Row]:
-    return [
-        row(
-            f"{name}-{kernel}",
-            job,
-            about=f"C for `-march={ARCHITECTURES[kernel]}`",
-            ours=replace(PDPTOOL, kernel=kernel),
-            peers=(optimised_c(ARCHITECTURES[kernel]),),
-        )
-        for kernel in machine.kernels()
-        for name, job in WORKLOADS.items()
-    ]
-
-
-def threads() -> list[Row]:
-    ours = replace(PDPTOOL, settings=(("threads", 2),), cores=2)
-    others = (
-        *peers("numba jax"),
-        replace(PEERS["jax"], label="JAX, two cores", cores=2),
-        replace(PDPTOOL, label="Ours, one thread"),
-    )
-    jobs = {"W4": W4, "W5": W5, "H1000": LARGE[1000]}
-    return [row(f"{name}-threads", job, ours=ours, peers=others) for name, job in jobs.items()]
 
 
 def autograd() -> list[Row]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.backprop.job import Job, Layer, OneByOne, outcome, unflattened
-from benchmarks.native import aligned, compiled
+from benchmarks.native import C_TYPES, aligned, compiled
 
 
 def fields(kind: type, names: str) -> list[tuple[str, type]]:
@@ -30,6 +30,7 @@ class CNetwork(Structure):
 
 class Single:
     def __init__(self, job: Job, flags: str) -> None:
+        flags = f"{flags} -Dreal={C_TYPES[job.precision]}"
         self.library = compiled(Path(__file__).with_name("plain.c"), flags)
         self.library.run.restype = c_double
         self.layers = job.layers()
@@ -40,7 +41,7 @@ class Single:
             arrays = [aligned(weight), aligned(0 * weight), aligned(0 * weight)]
             self.state.append(arrays)
             self.c_layers[k] = CLayer(*self.layers[k], *(array.ctypes.data for array in arrays))
-        units = np.zeros(self.layers[-1].units.stop)
+        units = np.zeros(self.layers[-1].units.stop, job.precision)
         self.arrays = [*job.patterns(), aligned(units), aligned(units), job.orders()]
         self.network = CNetwork(
             *(len(self.layers), job.inputs, job.ncontext, job.copied_layer),

@@ -10,8 +10,6 @@ import numpy as np
 
 from benchmarks.backprop.job import NET_LIMIT, Job, outcome
 
-jax.config.update("jax_enable_x64", True)
-
 
 def present(job: Job, state, context, inputs, target):
     """One pattern, or one from every sequence if they have a row each."""
@@ -79,6 +77,7 @@ def run(job: Job, state, orders, inputs, targets, epochs):
 
 class Runner:
     def __init__(self, job: Job) -> None:
+        jax.config.update("jax_enable_x64", job.precision == "double")
         self.job = job
         members = [(member.weights(), member.orders()) for member in job.members()]
         function = partial(run, job)

@@ -42,15 +42,17 @@ def network_of(job: Job) -> pdp.Network:
         for projection, part in zip(net.pool[name].proj, parts, strict=True):
             projection.weight = part
     net.settrainopts(**{name: getattr(job, name) for name in OPTIONS})
+    if job.precision != "double":
+        net.settrainopts(precision=job.precision)
     net.loadpattern(patterns_of(job), usefor="both")
     return net
 
 
 class Single:
-    def __init__(self, job: Job, threads: int = 1) -> None:
+    def __init__(self, job: Job, **options: object) -> None:
         self.job = job
         self.net = network_of(job)
-        self.net.settrainopts(threads=threads, fastrun=True)
+        self.net.settrainopts(fastrun=True, **{"threads": 1} | options)
 
     def run(self, epochs: int) -> None:
         if self.job.process == "train":
@@ -70,6 +72,6 @@ class Together(OneByOne):
         train_together([runner.net for runner in self.runners], epochs)
 
 
-def start(job: Job, threads: int = 1) -> Single | Together:
-    members = [Single(member, threads) for member in job.members()]
+def start(job: Job, **options: object) -> Single | Together:
+    members = [Single(member, **options) for member in job.members()]
     return Together(members) if job.networks > 1 else members[0]

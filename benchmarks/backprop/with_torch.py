@@ -1,7 +1,4 @@
-"""PyTorch, eager. Gradients come from autograd and updates from `torch.optim.SGD`.
-
-Nothing here knows the delta rule, which makes agreement with it an outside check of the product.
-"""
+"""PyTorch, eager. Gradients come from autograd and updates from `torch.optim.SGD`."""
 
 from __future__ import annotations
 
@@ -10,6 +7,8 @@ import torch
 from torch.nn import functional
 
 from benchmarks.backprop.job import NET_LIMIT, Job, outcome
+
+torch.set_flush_denormal(True)
 
 
 class Runner:

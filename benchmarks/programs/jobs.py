@@ -59,6 +59,9 @@ class Rbp:
     sizes: tuple[int, ...]
     hidden: int
     items: int
+    batch: int = 1
+    """Patterns to an update."""
+    precision: str = "double"
     lrate: float = 0.0005
     momentum: float = 0.9
     bias: float = -2.0
@@ -72,6 +75,14 @@ class Rbp:
         edges = np.cumsum([0, *self.sizes])
         values = random_bits(self.items, edges[-1], 0.2).repeat(len(self.sizes), axis=0)
         return values, np.tile(np.column_stack([edges[:-1], edges[1:]]), (self.items, 1))
+
+    def batches(self) -> tuple[np.ndarray, np.ndarray]:
+        """The visible values, and which are clamped, by update and then, in a batch, by pattern."""
+        values, clamps = self.patterns()
+        units = np.arange(values.shape[1])
+        clamped = (clamps[:, :1] <= units) & (units < clamps[:, 1:])
+        shape = (-1, self.batch, len(units)) if self.batch > 1 else values.shape
+        return values.astype(self.precision).reshape(shape), clamped.reshape(shape)
 
     def weights(self) -> list[np.ndarray]:
         """Into the visible units from hidden, and into hidden from visible and then hidden."""

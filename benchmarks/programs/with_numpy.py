@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg.blas import dger
 from scipy.special import expit
 
+from benchmarks.backprop.with_numpy import squash
 from benchmarks.programs.jobs import NET_LIMIT, SEED, Cl, Cs, Iac, Pa, Rbp
 from benchmarks.programs.peer import Peer
 
@@ -48,45 +49,47 @@ def cl(job: Cl) -> Peer:
 
 
 def rbp(job: Rbp) -> Peer:
-    (down, up), (values, clamps) = job.weights(), job.patterns()
+    (down, up), batches = job.weights(), job.batches()
     down_change, up_change = np.zeros_like(down), np.zeros_like(up)
     v, dt, ticks, judged = len(down), 1 / job.nticks, job.ticks, job.first_target_tick
-    a, g = np.zeros((2, ticks + 2, v + job.hidden))
-    drive = np.zeros(v + job.hidden)
+    shape = (*batches[0].shape[1:-1], v + job.hidden)
+    a, g = np.zeros((2, ticks + 2, *shape))
+    drive = np.zeros(shape)
 
-    def learn(target: np.ndarray, clamp: slice) -> float:
-        net = np.full(v + job.hidden, job.bias)
+    def learn(target: np.ndarray, clamped: np.ndarray) -> float:
+        net, held_net = np.full(shape, job.bias), NET_LIMIT * (2 * target - 1)
         for t in range(ticks + 1):
             if t:
-                np.dot(down, a[t - 1, v:], out=drive[:v])
-                np.dot(up, a[t - 1], out=drive[v:])
+                np.matmul(a[t - 1, ..., v:], down.T, out=drive[..., :v])
+                np.matmul(a[t - 1], up.T, out=drive[..., v:])
                 net += dt * (drive + job.bias - net)
-            a[t] = logistic(net)
+            a[t] = net
+            squash(a[t])
             if t <= job.clamped_ticks:
-                a[t, clamp] = target[clamp]
-                net[clamp] = NET_LIMIT * (2 * target[clamp] - 1)
-        error, slopes = target - a[judged : ticks + 1, :v], dt * a * (1 - a)
+                np.copyto(a[t, ..., :v], target, where=clamped)
+                np.copyto(net[..., :v], held_net, where=clamped)
+        error, slopes = target - a[judged : ticks + 1, ..., :v], dt * a * (1 - a)
         for t in range(ticks, 0, -1):
-            back = g[t + 1, v:] @ up
-            back[v:] += g[t + 1, :v] @ down
+            back = g[t + 1, ..., v:] @ up
+            back[..., v:] += g[t + 1, ..., :v] @ down
             g[t] = slopes[t] * back + (1 - dt) * g[t + 1]
             if t >= judged:
-                g[t, :v] += error[t - judged]
+                g[t, ..., :v] += error[t - judged]
             if t <= job.clamped_ticks:
-                g[t, clamp] = 0
-        scaled = job.lrate * dt * g[1 : ticks + 1]
+                np.copyto(g[t, ..., :v], 0, where=clamped)
+        deltas, sent = (rows.reshape(-1, shape[-1]) for rows in (g[1 : ticks + 1], a[:ticks]))
         for weights, change, wed in (
-            (down, down_change, scaled[:, :v].T @ a[:ticks, v:]),
-            (up, up_change, scaled[:, v:].T @ a[:ticks]),
+            (down, down_change, deltas[:, :v].T @ sent[:, v:]),
+            (up, up_change, deltas[:, v:].T @ sent),
         ):
             change *= job.momentum
-            change += wed
+            change += job.lrate * dt * wed
             weights += change
         return np.vdot(error, error)
 
     def work(epochs: int) -> float:
         for _ in range(epochs):
-            tss = sum(map(learn, values, [slice(*clamp) for clamp in clamps]))
+            tss = sum(map(learn, *batches))
         return tss
 
     return Peer(work, (down, up))

@@ -81,7 +81,9 @@ def rbp(job: Rbp) -> Learning:
         targets = [("target", f"v{k}", 5, 2, part) for k, part in enumerate(parts)]
         patterns.append([("hard", f"v{cue}", 0, 3, parts[cue]), *targets])
     net.loadpattern(patterns)
-    net.settrainopts(lrate=job.lrate, momentum=job.momentum, errmeas="cee")
+    net.settrainopts(lrate=job.lrate, momentum=job.momentum, errmeas="cee", lgrainsize=job.batch)
+    if job.precision != "double":
+        net.settrainopts(precision=job.precision)
     return LearningInTime(net)
 
 
@@ -104,5 +106,8 @@ def cs(job: Cs) -> Settling:
     return runner
 
 
-def start(job: Pa | Cl | Rbp | Iac | Cs) -> Learning | Settling:
-    return {Pa: pa, Cl: cl, Rbp: rbp, Iac: iac, Cs: cs}[type(job)](job)
+def start(job: Pa | Cl | Rbp | Iac | Cs, **options: object) -> Learning | Settling:
+    runner = {Pa: pa, Cl: cl, Rbp: rbp, Iac: iac, Cs: cs}[type(job)](job)
+    if "threads" in runner.net.trainopts:
+        runner.net.settrainopts(**{"threads": 1} | options)
+    return runner

@@ -23,7 +23,7 @@ def benchmark(*words):
 
 
 def test_c_and_numpy_learn_what_the_product_learns():
-    rows = ["tiny1", "jordan", "allen", "W5", "W1-wdecay", "W1-cee", "W1-ptrain", "W1-test"]
+    rows = ["xor", "jordan", "allen", "W5", "W1-wdecay", "W1-cee", "W1-ptrain", "W1-test"]
     rows.append("W1x32-ptrain")
     done = benchmark(*rows, "--check", "--peers", "c-O2", "numpy")
     assert done.returncode == 0, done.stderr
@@ -35,7 +35,7 @@ def test_c_and_numpy_learn_what_the_product_learns():
 def test_a_peer_that_learns_otherwise_is_caught(module):
     race, workers = module("race"), module("workers")
     row = replace(
-        module("tables").tables(1)["workloads"][0], peers=module("contestants").peers("numpy")
+        module("tables").tables(1)["double"][0], peers=module("contestants").peers("numpy")
     )
     with closing(workers.Workers(ROOT)) as started:
         honest = started[row.peers[0]].call
@@ -52,7 +52,7 @@ def test_figures_are_medians_and_a_missed_target_says_so(module):
     uneven = iter([2, 2, 90, 2, 1, 3])
     timers = {c: lambda n: 3.0 * n, numpy: lambda n: 1234.0 * n, ours: lambda n: next(uneven) * n}
     times = race.in_turns(timers, race.Pace(rounds=5))
-    assert module("report").timed_line(module("tables").tables(1)["workloads"][0], times) == {
+    assert module("report").timed_line(module("tables").tables(1)["double"][0], times, {}) == {
         "C -O3": "**3.00**",
         "NumPy": "1,230",
         "pdptool-py": "2.00",

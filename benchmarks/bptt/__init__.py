@@ -1,0 +1,1 @@
+"""The benchmark of back-propagation through time, with a softmax output."""
