@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TypeAlias
@@ -10,6 +11,8 @@ from typing import BinaryIO, TypeAlias
 from pdptool_py.errors import FileError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+_PIECE = 2**20
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 @contextmanager
@@ -22,15 +25,29 @@ def naming_failures(path: FilePath) -> Iterator[None]:
 
 
 def read_text(path: FilePath, limit: int) -> str:
-    """The text of a UTF-8 file of at most `limit` bytes, with any line ends as newlines."""
-    with naming_failures(path), open(path, encoding="utf-8-sig") as file:
-        if os.fstat(file.fileno()).st_size > limit:
-            raise FileError(path, f"the file is over the limit of {limit / 1e6:g} MB")
-        try:
-            return file.read(limit)
-        except UnicodeDecodeError as error:
-            line = error.object[: error.start].count(b"\n") + 1
-            raise FileError(path, "this is not UTF-8 text; save it as UTF-8", line) from None
+    """The text of a UTF-8 file of at most `limit` bytes, with any line ends as newlines.
+
+    A byte that is not UTF-8 becomes a lone surrogate, which is harmless in a comment. A reader
+    calls `check_utf8` on the text that matters. DOS's end-of-file mark is dropped.
+    """
+    with (
+        naming_failures(path),
+        open(path, encoding="utf-8-sig", errors="surrogateescape") as file,
+    ):
+        pieces, size = [], os.fstat(file.fileno()).st_size
+        # In pieces, since read(limit) allocates the whole limit and a pipe has no size.
+        while max(size, (len(pieces) - 1) * _PIECE) <= limit:
+            pieces.append(file.read(_PIECE))
+            if not pieces[-1]:
+                return "".join(pieces).rstrip("\x1a")
+        raise FileError(path, f"the file is over the limit of {limit / 1e6:g} MB")
+
+
+def check_utf8(text: str, path: FilePath, line: int = 1) -> None:
+    """Refuse a byte that was not UTF-8 in this part of `read_text`, which starts on `line`."""
+    if not text.isascii() and (stray := _STRAY_BYTE.search(text)):
+        line += text.count("\n", 0, stray.start())
+        raise FileError(path, "this is not UTF-8 text; save it as UTF-8", line)
 
 
 @contextmanager

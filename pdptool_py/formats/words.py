@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from pdptool_py.files import FilePath, read_text
+from pdptool_py.files import FilePath, check_utf8, read_text
 from pdptool_py.model.values import Floats
 
 Lines = Iterable[tuple[int, list[str]]]
@@ -23,6 +23,7 @@ _QUOTED = re.compile(r'(?<![^\s,])"([^\s,"]+)"(?![^\s,])')  # as R and spreadshe
 def lines_of_words(path: FilePath) -> Iterator[tuple[int, list[str]]]:
     """Each line that has words, with its number."""
     for number, line in enumerate(_LINE.finditer(read_text(path, MOST_BYTES)), 1):
+        check_utf8(line[1], path, number)
         text = _QUOTED.sub(r"\1", line[1]) if '"' in line[1] else line[1]
         if words := text.replace(",", " ").split():
             yield number, words

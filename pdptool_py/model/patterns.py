@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Self
@@ -41,21 +42,32 @@ class Patterns:
     """Patterns to train or test on. They cannot be changed once made.
 
     `Patterns(inputs, targets)` takes one row per pattern; `from_sequences` and `from_symbols`
-    make sequences, and `from_events` timed patterns. A negative or NaN target is don't-care.
+    make sequences, and `from_events` timed patterns. A NaN target is don't-care, and so is a
+    negative one for a logistic unit. `frequency` weights each pattern or sequence in training.
     `len` counts sequences, and indexing with a slice or a list picks some out.
     """
 
-    __slots__ = ("_names", "events", "has_target", "input_rows", "starts", "symbols", "target_rows")
+    __slots__ = (
+        "_frequency",
+        "_names",
+        "events",
+        "has_target",
+        "input_rows",
+        "starts",
+        "symbols",
+        "target_rows",
+    )
 
     def __init__(
         self,
         inputs: ArrayLike,
         targets: ArrayLike | None = None,
         names: Iterable[str] | None = None,
+        frequency: ArrayLike | None = None,
     ) -> None:
         rows = input_rows(inputs)
         wanted = no_rows(rows.count) if targets is None else target_rows(targets)
-        self._fill(rows, wanted, np.ones(rows.count, int), names, None)
+        self._fill(rows, wanted, np.ones(rows.count, int), names, None, frequency)
 
     @classmethod
     def from_rows(
@@ -65,9 +77,10 @@ class Patterns:
         lengths: ArrayLike,
         names: Iterable[str] | None = None,
         symbols: Symbols | None = None,
+        frequency: ArrayLike | None = None,
     ) -> Self:
         patterns = object.__new__(cls)
-        patterns._fill(inputs, targets, np.asarray(lengths), names, symbols)
+        patterns._fill(inputs, targets, np.asarray(lengths), names, symbols, frequency)
         return patterns
 
     def _fill(
@@ -77,6 +90,7 @@ class Patterns:
         lengths: NDArray[np.integer],
         names: Iterable[str] | None,
         symbols: Symbols | None,
+        frequency: ArrayLike | None,
     ) -> None:
         if not len(lengths):
             raise PatternError("There are no patterns.")
@@ -87,6 +101,7 @@ class Patterns:
         self._names = None if names is None else tuple(map(str, names))
         if self._names is not None and len(self._names) != len(lengths):
             raise PatternError(f"There are {len(lengths)} patterns but {len(self._names)} names.")
+        self._frequency = None if frequency is None else _frequencies(frequency, len(lengths))
         self.input_rows, self.target_rows, self.symbols = inputs, targets, symbols
         self.starts = frozen(np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32))
         self.has_target = frozen(targets.cared_for())
@@ -107,6 +122,7 @@ class Patterns:
         cls,
         patterns: Mapping[str, Iterable[Any]] | Iterable[Iterable[Any]],
         names: Iterable[str] | None = None,
+        frequency: ArrayLike | None = None,
     ) -> Self:
         """rbp's patterns: lists of (kind, pool, start, duration, values), in a list or by name.
 
@@ -114,15 +130,19 @@ class Patterns:
         """
         if isinstance(patterns, Mapping):
             return cls.from_events(
-                patterns.values(), map(str, patterns) if names is None else names
+                patterns.values(), map(str, patterns) if names is None else names, frequency
             )
         lists = [each if isinstance(each, Iterable) else [each] for each in patterns]
-        return cls.timed(Events.of([list(map(checked_event, each)) for each in lists]), names)
+        events = Events.of([list(map(checked_event, each)) for each in lists])
+        return cls.timed(events, names, frequency)
 
     @classmethod
-    def timed(cls, events: Events, names: Iterable[str] | None) -> Self:
+    def timed(
+        cls, events: Events, names: Iterable[str] | None, frequency: ArrayLike | None = None
+    ) -> Self:
         count = len(events.bounds) - 1
-        patterns = cls.from_rows(no_rows(count), no_rows(count), np.ones(count, int), names)
+        empty = no_rows(count)
+        patterns = cls.from_rows(empty, empty, np.ones(count, int), names, None, frequency)
         patterns.events = events
         return patterns
 
@@ -132,6 +152,7 @@ class Patterns:
         sequences: Iterable[tuple[ArrayLike, ArrayLike]],
         names: Iterable[str] | None = None,
         symbols: Iterable[Sequence[str]] | None = None,
+        frequency: ArrayLike | None = None,
     ) -> Self:
         """Each sequence is (inputs, targets), a row per step. `symbols` name the steps."""
         given = list(sequences)
@@ -162,6 +183,7 @@ class Patterns:
             lengths,
             names,
             step_names,
+            frequency,
         )
 
     @classmethod
@@ -171,6 +193,7 @@ class Patterns:
         labels: Sequence[str] | None = None,
         names: Iterable[str] | None = None,
         codes: Mapping[str, ArrayLike] | None = None,
+        frequency: ArrayLike | None = None,
     ) -> Self:
         """Sequences in which each symbol is to predict the next, as in a SeqLocal file.
 
@@ -190,7 +213,7 @@ class Patterns:
             labels = sorted(set(chain(*words)) - {CONTINUE})
         known = tuple(symbols_of(labels))
         lengths = np.array([len(sequence) for sequence in words], int)
-        patterns = cls.from_numbers(_numbered(words, known), lengths, known, names)
+        patterns = cls.from_numbers(_numbered(words, known), lengths, known, names, frequency)
         assert patterns.symbols is not None
         if codes is None:
             patterns.symbols = replace(patterns.symbols, by_name=by_name)
@@ -205,7 +228,7 @@ class Patterns:
                 "1, or give inputs and targets apart with from_sequences."
             )
         inputs, targets = input_rows(vectors[symbols.inputs]), target_rows(vectors[symbols.targets])
-        return cls.from_rows(inputs, targets, lengths - 1, patterns._names, symbols)
+        return cls.from_rows(inputs, targets, lengths - 1, patterns._names, symbols, frequency)
 
     @classmethod
     def from_numbers(
@@ -214,6 +237,7 @@ class Patterns:
         lengths: ArrayLike,
         labels: Sequence[str],
         names: Iterable[str] | None = None,
+        frequency: ArrayLike | None = None,
     ) -> Self:
         """`from_symbols` for large corpora: all the symbols' places in `labels`, '#' being -1."""
         stream, counts = np.asarray(numbers), np.asarray(lengths, int)
@@ -232,13 +256,19 @@ class Patterns:
             number = np.searchsorted(np.cumsum(counts - 1), targets.argmin(), side="right") + 1
             raise PatternError(f"Sequence {number} has a '#' after its first place.")
         symbols = Symbols(tuple(labels), inputs, targets, are_units=True)
-        return cls._one_hot(symbols, counts - 1, names)
+        return cls._one_hot(symbols, counts - 1, names, frequency)
 
     @classmethod
-    def _one_hot(cls, symbols: Symbols, lengths: ArrayLike, names: Iterable[str] | None) -> Self:
+    def _one_hot(
+        cls,
+        symbols: Symbols,
+        lengths: ArrayLike,
+        names: Iterable[str] | None,
+        frequency: ArrayLike | None,
+    ) -> Self:
         inputs = Rows(len(symbols.inputs), len(symbols.labels), symbols.inputs)
         targets = replace(inputs, symbols=symbols.targets)
-        return cls.from_rows(inputs, targets, lengths, names, symbols)
+        return cls.from_rows(inputs, targets, lengths, names, symbols, frequency)
 
     def with_labels(self, labels: Sequence[str]) -> Self:
         """The same symbol sequences, with each symbol on the unit that has its name."""
@@ -246,7 +276,18 @@ class Patterns:
         places = np.append(_numbered([self.symbols.labels], labels), np.int32(-1))
         inputs, targets = places[self.symbols.inputs], places[self.symbols.targets]
         symbols = Symbols(tuple(labels), inputs, targets, are_units=True)
-        return self._one_hot(symbols, self.lengths, self._names)
+        return self._one_hot(symbols, self.lengths, self._names, self._frequency)
+
+    def with_frequency(self, frequency: ArrayLike | None) -> Self:
+        """The same patterns with these frequencies, or with none."""
+        patterns = copy(self)
+        patterns._frequency = None if frequency is None else _frequencies(frequency, len(self))
+        return patterns
+
+    @property
+    def frequency(self) -> Floats | None:
+        """How much each pattern or sequence counts in training, if they do not all count once."""
+        return self._frequency
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -298,11 +339,12 @@ class Patterns:
         if symbols is not None:
             symbols = replace(symbols, inputs=symbols.inputs[steps], targets=symbols.targets[steps])
         names = [self.names[index] for index in chosen]
+        frequency = None if self._frequency is None else self._frequency[chosen]
         if self.events is not None:
-            return self.timed(Events.of(list(self.events.in_patterns(chosen))), names)
+            return self.timed(Events.of(list(self.events.in_patterns(chosen))), names, frequency)
         inputs, targets = self.input_rows.take(steps), self.target_rows.take(steps)
         lengths = self.starts[chosen + 1] - self.starts[chosen]
-        return self.from_rows(inputs, targets, lengths, names, symbols)
+        return self.from_rows(inputs, targets, lengths, names, symbols, frequency)
 
     def __repr__(self) -> str:
         if self.events is not None:
@@ -311,6 +353,23 @@ class Patterns:
         count = f"{len(self)} patterns" if self.nsteps == len(self) else count
         widths = f"{self.input_rows.width} inputs, {self.target_rows.width} targets"
         return f"<Patterns: {count}; {widths}>"
+
+
+def _frequencies(given: Any, count: int) -> Floats:
+    try:
+        values = np.array(given, float)
+    except (TypeError, ValueError):
+        raise PatternError(f"frequency must be a list of numbers, not {given!r:.40}.") from None
+    if values.size != count or max(values.shape, default=1) != count:
+        raise PatternError(
+            f"There are {count} patterns or sequences but {values.size} frequencies: each takes one."
+        )
+    values = values.ravel()
+    if (wrong := ~np.isfinite(values) | (values < 0)).any():
+        raise PatternError(
+            f"Frequency {wrong.argmax() + 1} is {values[wrong][0]:g}, and must be 0 or more."
+        )
+    return frozen(values)
 
 
 def symbols_of(sequence: Iterable[Any]) -> list[str]:

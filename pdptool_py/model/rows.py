@@ -71,13 +71,17 @@ class Rows:
             return self
         return _mostly_zero(self.values[:-SLACK].reshape(self.count, self.width), density) or self
 
-    def cared_for(self) -> NDArray[np.bool_]:
-        """Which rows, as targets, have a unit that is not don't-care."""
+    def cared_for(self, signed: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
+        """Which rows, as targets, have a unit that is not don't-care.
+
+        In the `signed` columns a negative target is a value, and only NaN is don't-care.
+        """
         if self.symbols is not None:
             return self.symbols >= 0
         assert self.values is not None
         matrix = self.values[:-SLACK].reshape(self.count, self.width)
-        return np.asarray((matrix >= 0).any(axis=1))
+        lowest = 0.0 if signed is None else np.where(signed, -np.inf, 0.0)
+        return np.asarray((matrix >= lowest).any(axis=1))
 
     def _sparse(self) -> Any:
         from scipy.sparse import csr_array
