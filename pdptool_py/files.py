@@ -34,7 +34,7 @@ def read_text(path: FilePath, limit: int) -> str:
         naming_failures(path),
         open(path, encoding="utf-8-sig", errors="surrogateescape") as file,
     ):
-        pieces, size = [], os.fstat(file.fileno()).st_size
+        pieces, size = list[str](), os.fstat(file.fileno()).st_size
         # In pieces, since read(limit) allocates the whole limit and a pipe has no size.
         while max(size, (len(pieces) - 1) * _PIECE) <= limit:
             pieces.append(file.read(_PIECE))

@@ -10,7 +10,7 @@ import tree_sitter_matlab
 from tree_sitter import Node
 
 from pdptool_py.errors import FileError
-from pdptool_py.files import FilePath, read_text
+from pdptool_py.files import FilePath, check_utf8, read_text
 from pdptool_py.mcode import tree
 from pdptool_py.mcode.expressions import GAP, TRIVIA, ExpressionReader, line_of, text_of, unquoted
 from pdptool_py.mcode.refusals import refuse_version_3, syntax_error
@@ -26,6 +26,7 @@ def parse_file(path: FilePath) -> list[tree.Statement]:
 
 def parse(source: str, path: FilePath) -> list[tree.Statement]:
     """The statements of `source`. `path` is for the error messages."""
+    check_utf8(source, path)
     padded = re.sub(r"(?<=\d)(?=\.\.\.(?!\.))", GAP, source) + "\n"
     root = tree_sitter.Parser(_language()).parse(padded.encode()).root_node
     if root.has_error:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,10 +83,15 @@ class Events:
         )
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {name: array for name, array in vars(self).items() if isinstance(array, np.ndarray)}
+        return {each.name: getattr(self, each.name) for each in fields(self)[1:]}
+
+    @cached_property
+    def starts(self) -> NDArray[np.int64]:
+        """Where each event's values start."""
+        sizes = self.sizes[self.pools]
+        return np.cumsum(sizes, dtype=np.int64) - sizes
 
     def in_patterns(self, chosen: Iterable[int]) -> Iterator[list[Event]]:
-        ends = np.cumsum(self.sizes[self.pools])
         for pattern in chosen:
             yield [
                 Event(
@@ -93,7 +99,7 @@ class Events:
                     self.pool_names[self.pools[at]],
                     float(self.times[at, 0]),
                     float(self.times[at, 1]),
-                    self.values[ends[at] - self.sizes[self.pools[at]] : ends[at]],
+                    self.values[self.starts[at] : self.starts[at] + self.sizes[self.pools[at]]],
                 )
                 for at in range(self.bounds[pattern], self.bounds[pattern + 1])
             ]

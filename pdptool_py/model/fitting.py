@@ -6,7 +6,10 @@ import warnings
 
 from pdptool_py.errors import PatternError, PDPWarning
 from pdptool_py.model.patterns import Patterns
+from pdptool_py.model.targets import check_targets
 from pdptool_py.model.wiring import Pool, Pools
+
+_WEIGHT_BY_FREQUENCY: tuple[str, ...] = ()  # the programs that do
 
 
 def labels_for(pool: Pool, pools: Pools, patterns: Patterns | None) -> tuple[str, ...]:
@@ -39,6 +42,19 @@ def fitted(patterns: Patterns, pools: Pools) -> Patterns:
                 stacklevel=4,
             )
     return patterns
+
+
+def check_use(patterns: Patterns, pools: Pools, program: str, training: bool) -> None:
+    """Refuse a run on targets or frequencies that the program would not honour."""
+    if program in ("bp", "srn", "rbp"):
+        check_targets(patterns, pools, training)
+    if training and patterns.frequency is not None:
+        if program not in _WEIGHT_BY_FREQUENCY:
+            raise PatternError(
+                f"{program} does not train by frequency. Use patterns.with_frequency(None)."
+            )
+        if not patterns.frequency.any():
+            raise PatternError("Every frequency is 0, so there is nothing to train on.")
 
 
 def check_widths(patterns: Patterns, need: tuple[int, int]) -> None:

@@ -50,6 +50,7 @@ class Patterns:
     __slots__ = (
         "_frequency",
         "_names",
+        "checked_uses",
         "events",
         "has_target",
         "input_rows",
@@ -106,6 +107,7 @@ class Patterns:
         self.starts = frozen(np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32))
         self.has_target = frozen(targets.cared_for())
         self.events: Events | None = None
+        self.checked_uses: set[tuple[Any, ...]] = set()  # that `check_targets` has passed
 
     @classmethod
     def from_entries(
@@ -222,11 +224,6 @@ class Patterns:
         if (symbols.inputs < 0).any():
             raise PatternError("'#' needs one unit per symbol. With codes, set clearval to -1.")
         vectors = as_matrix(list(codes.values()), "codes")
-        if (vectors < 0).any():
-            raise PatternError(
-                "Codes are targets too, and a negative target is don't-care. Use codes from 0 to "
-                "1, or give inputs and targets apart with from_sequences."
-            )
         inputs, targets = input_rows(vectors[symbols.inputs]), target_rows(vectors[symbols.targets])
         return cls.from_rows(inputs, targets, lengths - 1, patterns._names, symbols, frequency)
 
@@ -362,7 +359,7 @@ def _frequencies(given: Any, count: int) -> Floats:
         raise PatternError(f"frequency must be a list of numbers, not {given!r:.40}.") from None
     if values.size != count or max(values.shape, default=1) != count:
         raise PatternError(
-            f"There are {count} patterns or sequences but {values.size} frequencies: each takes one."
+            f"There are {count} patterns or sequences but {values.size} frequencies."
         )
     values = values.ravel()
     if (wrong := ~np.isfinite(values) | (values < 0)).any():

@@ -56,8 +56,12 @@ class Rows:
             return matrix
         if self.bounds is not None:
             return np.asarray(self._sparse()[steps].toarray())
+        return self.matrix()[steps]
+
+    def matrix(self) -> Floats:
+        """Dense rows, without a copy."""
         assert self.values is not None
-        return self.values[:-SLACK].reshape(self.count, self.width)[steps]
+        return self.values[:-SLACK].reshape(self.count, self.width)
 
     def take(self, steps: NDArray[np.integer]) -> Rows:
         if self.symbols is not None:
@@ -69,7 +73,7 @@ class Rows:
     def sparse_below(self, density: float) -> Rows:
         if self.values is None or self.bounds is not None:
             return self
-        return _mostly_zero(self.values[:-SLACK].reshape(self.count, self.width), density) or self
+        return _mostly_zero(self.matrix(), density) or self
 
     def cared_for(self, signed: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
         """Which rows, as targets, have a unit that is not don't-care.
@@ -78,10 +82,8 @@ class Rows:
         """
         if self.symbols is not None:
             return self.symbols >= 0
-        assert self.values is not None
-        matrix = self.values[:-SLACK].reshape(self.count, self.width)
         lowest = 0.0 if signed is None else np.where(signed, -np.inf, 0.0)
-        return np.asarray((matrix >= lowest).any(axis=1))
+        return np.asarray((self.matrix() >= lowest).any(axis=1))
 
     def _sparse(self) -> Any:
         from scipy.sparse import csr_array

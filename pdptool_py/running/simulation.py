@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from pdptool_py.errors import NetworkError, OptionError, PatternError, suggest
 from pdptool_py.model.design import Design
-from pdptool_py.model.fitting import labels_for
+from pdptool_py.model.fitting import check_use, labels_for
 from pdptool_py.model.options import Options
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.stream import SEED, Stream, new_seed
@@ -219,6 +219,7 @@ class Simulation(Design):
         is_new = store.bound[process] is not patterns
         if is_new:
             program.check_patterns(patterns, self._pool)
+        check_use(patterns, self._pool, program.name, process == TRAIN)
         program.check_run(process, patterns, self._pool, options)
         if is_new:
             store.bind(process, patterns)

@@ -209,7 +209,6 @@ def test_a_mistyped_file_is_refused_with_its_cause(text, cause):
         (lambda: pdp.srn("abc", 2, "cba").test(["ab"]), "another order"),
         (lambda: pdp.Patterns([[1j]], [1]), "rows of numbers"),
         (lambda: pdp.Patterns.from_sequences([INPUTS, TARGETS]), "list of pairs"),
-        (lambda: pdp.Patterns.from_symbols(["aa"], codes={"a": [1, -1]}), "negative target"),
         (lambda: pdp.Patterns.from_symbols(["aa"], "a", codes={"a": [1]}), "place of labels"),
         (lambda: pdp.sweep(xor(), {"lrate": [0.1]}), "seeds come before the grid"),
         (lambda: analysis.accepted(elman().test(), 30), "from 0 to 1"),
