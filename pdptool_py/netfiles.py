@@ -17,8 +17,8 @@ import numpy as np
 from pdptool_py.errors import FileError, PDPError, suggest
 from pdptool_py.files import FilePath
 from pdptool_py.formats.netfile import read_net, write_net
-from pdptool_py.mcode.data import Record
-from pdptool_py.mcode.refusals import VERSION_3, VERSION_3_FIELDS
+from pdptool_py.matlab_parser.data import Record
+from pdptool_py.matlab_parser.refusals import VERSION_3, VERSION_3_FIELDS
 from pdptool_py.model.design import Design
 from pdptool_py.model.names import ours
 from pdptool_py.model.wiring import Pool, Projection

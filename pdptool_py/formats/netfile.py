@@ -10,9 +10,9 @@ import numpy as np
 
 from pdptool_py.errors import FileError
 from pdptool_py.files import FilePath, replacing
-from pdptool_py.mcode import parse_file, tree
-from pdptool_py.mcode.data import DataReader, Record
-from pdptool_py.mcode.statements import MAX_BYTES
+from pdptool_py.matlab_parser import parse_file, tree
+from pdptool_py.matlab_parser.data import DataReader, Record
+from pdptool_py.matlab_parser.statements import MAX_BYTES
 
 VERSION = 1
 HEADER = "A network saved by pdptool-py, format"

@@ -42,7 +42,7 @@ from pdptool_py.matlab.workspace import (
     is_variable,
     refuse_hidden_functions,
 )
-from pdptool_py.mcode import parse
+from pdptool_py.matlab_parser import parse
 
 
 def show(name: str, value: Value) -> None:

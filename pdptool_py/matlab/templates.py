@@ -21,7 +21,7 @@ from pdptool_py.matlab.translate.code import matlab_name, python_name
 from pdptool_py.matlab.translate.project import SPECIAL, Source
 from pdptool_py.matlab.translate.scope import Inherited, targets_of
 from pdptool_py.matlab.workspace import Workspace, is_set, refuse_hidden_functions
-from pdptool_py.mcode import parse, tree
+from pdptool_py.matlab_parser import parse, tree
 
 EVAL = Path("eval")
 PIECES = re.compile(

@@ -6,7 +6,7 @@ import pytest
 from support import needs_program
 
 import pdptool_py as pdp
-from pdptool_py.mcode.statements import MAX_BLOCKS, MAX_BYTES
+from pdptool_py.matlab_parser.statements import MAX_BLOCKS, MAX_BYTES
 
 
 @pytest.mark.parametrize(

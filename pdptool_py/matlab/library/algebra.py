@@ -19,24 +19,28 @@ from pdptool_py.matlab.core.values import (
     shape,
     vector,
 )
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 
-function("number", "det")(lambda a: np.linalg.det(matrix(a)))
-function("number", "trace")(lambda a: np.trace(matrix(a)))
-function("number", "rank")(lambda a: np.linalg.matrix_rank(matrix(a)))
-function("number", "cond")(lambda a: np.linalg.cond(matrix(a)))
-function("numbers", "pinv")(lambda a: np.linalg.pinv(matrix(a), rtol=max(shape(a)) * 2.0**-52))
-function("numbers", "chol")(lambda a: np.linalg.cholesky(matrix(a), upper=True))
-function("numbers", "kron")(lambda a, b: np.kron(matrix(a), matrix(b)))
-function("numbers", "polyval")(lambda p, x: np.polyval(vector(p), matrix(x)))
-function("numbers", "polyfit")(lambda x, y, n: np.polyfit(vector(x), vector(y), integer(n)))
+function("number", "det", **PLAIN)(lambda a: np.linalg.det(matrix(a)))
+function("number", "trace", **PLAIN)(lambda a: np.trace(matrix(a)))
+function("number", "rank", **PLAIN)(lambda a: np.linalg.matrix_rank(matrix(a)))
+function("number", "cond", **PLAIN)(lambda a: np.linalg.cond(matrix(a)))
+function("numbers", "pinv", **PLAIN)(
+    lambda a: np.linalg.pinv(matrix(a), rtol=max(shape(a)) * 2.0**-52)
+)
+function("numbers", "chol", **PLAIN)(lambda a: np.linalg.cholesky(matrix(a), upper=True))
+function("numbers", "kron", **PLAIN)(lambda a, b: np.kron(matrix(a), matrix(b)))
+function("numbers", "polyval", **PLAIN)(lambda p, x: np.polyval(vector(p), matrix(x)))
+function("numbers", "polyfit", **PLAIN)(
+    lambda x, y, n: np.polyfit(vector(x), vector(y), integer(n))
+)
 
 
 def _oriented(values: Grid, model: Value) -> Grid:
     return values if shape(model)[0] == 1 else values.reshape(-1, 1)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def inv(a: Value) -> Value:
     array = matrix(a)
     if array.shape != (len(array), len(array)):
@@ -48,7 +52,7 @@ def inv(a: Value) -> Value:
         return np.full(array.shape, np.inf)
 
 
-@function("number")
+@function("number", **PLAIN)
 def norm(a: Value, kind: Value = 2) -> Value:
     array = matrix(a)
     if not array.size:
@@ -59,7 +63,7 @@ def norm(a: Value, kind: Value = 2) -> Value:
     return np.linalg.norm(array.ravel() if is_vector(array) else array, order)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def vecnorm(a: Value, order: Value = 2, dimension: Value = None) -> Value:
     array, axis = along(matrix(a), dimension)
     return np.linalg.norm(array, number(order), axis, keepdims=True)
@@ -76,12 +80,12 @@ def dot(a: Value, b: Value, dimension: Value = None) -> Value:
     return products.sum(axis, keepdims=True)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def cross(a: Value, b: Value) -> Value:
     return _oriented(np.cross(vector(a), vector(b)), a if shape(a) == shape(b) else 0)
 
 
-@function("numbers")
+@function("complex", later="complex", **PLAIN)
 def eig(a: Value, *, nargout: int = 1) -> Value:
     array = matrix(a)
     values, vectors = (
@@ -90,7 +94,7 @@ def eig(a: Value, *, nargout: int = 1) -> Value:
     return values.reshape(-1, 1) if nargout < 2 else (vectors, np.diag(values))
 
 
-@function("numbers")
+@function("numbers", later="numbers", **PLAIN)
 def svd(a: Value, economy: Value = None, *, nargout: int = 1) -> Value:
     array = matrix(a)
     if nargout < 2:
@@ -102,13 +106,13 @@ def svd(a: Value, economy: Value = None, *, nargout: int = 1) -> Value:
     return left, middle, right.T
 
 
-@function("numbers")
+@function("numbers", later="numbers", **PLAIN)
 def qr(a: Value, economy: Value = None, *, nargout: int = 1) -> Value:
     q, r = np.linalg.qr(matrix(a), "complete" if economy is None else "reduced")
     return r if nargout < 2 else (q, r)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def conv(a: Value, b: Value, part: Value = "full") -> Value:
     first, second = vector(a), vector(b)
     full, kind = np.convolve(first, second), choice(part, "full", "same", "valid")
@@ -118,7 +122,7 @@ def conv(a: Value, b: Value, part: Value = "full") -> Value:
     return _oriented(full[start : start + len(first) if kind == "same" else len(first)], a)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def filter_(b: Value, a: Value, x: Value) -> Value:
     import scipy.signal
 
@@ -126,7 +130,7 @@ def filter_(b: Value, a: Value, x: Value) -> Value:
     return scipy.signal.lfilter(vector(b), vector(a), array, axis)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def interp1(x: Value, y: Value, wanted: Value, method: Value = "linear") -> Value:
     choice(method, "linear")
     order = np.argsort(vector(x))

@@ -30,7 +30,7 @@ from pdptool_py.matlab.core.values import (
     tidy,
     vector,
 )
-from pdptool_py.matlab.library.registry import Result, function
+from pdptool_py.matlab.library.registry import PLAIN, Result, function
 
 
 def _filled(result: Result, value: Value, *names: str) -> None:
@@ -41,8 +41,8 @@ _filled("sized", 0.0, "zeros")
 _filled("sized", 1.0, "ones")
 _filled("sized", np.nan, "nan", "NaN")
 _filled("sized", np.inf, "inf", "Inf")
-_filled("bools", True, "true")
-_filled("bools", False, "false")
+_filled("sized bools", True, "true")
+_filled("sized bools", False, "false")
 
 
 @function("sized")
@@ -51,13 +51,13 @@ def eye(*sizes: Value) -> Value:
     return np.eye(rows, columns)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def linspace(start: Value, stop: Value, n: Value = 100) -> Value:
     length = max(math.floor(number(n)), 0)
     return np.linspace(number(start), number(stop), length) if length != 1 else number(stop)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def logspace(start: Value, stop: Value, n: Value = 50) -> Value:
     return 10.0 ** linspace(start, stop, n)
 
@@ -66,12 +66,12 @@ def _integers(value: Value) -> list[int]:
     return [integer(x) for x in vector(value)]
 
 
-@function("numbers")
+@function("numbers", later="numbers", pure=True)
 def meshgrid(*axes: Value, nargout: int = 1) -> Value:
     return tuple(np.meshgrid(*map(vector, axes * 2 if len(axes) == 1 else axes)))
 
 
-@function("numbers")
+@function("numbers", later="numbers", pure=True)
 def ndgrid(*axes: Value, nargout: int = 1) -> Value:
     given = axes * max(nargout, 2) if len(axes) == 1 else axes
     return tuple(np.meshgrid(*map(vector, given), indexing="ij"))
@@ -83,7 +83,7 @@ def _sizes(value: Value, dimension: Value = None) -> Value:
     return float(shape(value)[dimension - 1]) if dimension in (1, 2) else None
 
 
-@function("numbers", quick=_sizes)
+@function("size", later="number", quick=_sizes)
 def size(value: Value, dimension: Value = None, *, nargout: int = 1) -> Value:
     sizes = shape(value)
     if dimension is not None:
@@ -146,7 +146,7 @@ def _reshaped(value: Value, rows: int, columns: int) -> Value:
     return tidy(value.reshape(rows, columns, order="F").copy()) if fits else None
 
 
-@function("same", quick=_reshaped)
+@function("same", quick=_reshaped, pure=True, sizes_from=1)
 def reshape(value: Value, *sizes: Value) -> Value:
     wanted = (
         _integers(sizes[0]) if len(sizes) == 1 else [integer(n) if count(n) else -1 for n in sizes]
@@ -157,7 +157,7 @@ def reshape(value: Value, *sizes: Value) -> Value:
         raise MatlabError(f"reshape cannot change the number of elements, {count(value)}") from None
 
 
-@function("same")
+@function("same", pure=True, sizes_from=1)
 def repmat(value: Value, *times: Value) -> Value:
     repeats = dimensions(times)
 
@@ -168,7 +168,7 @@ def repmat(value: Value, *times: Value) -> Value:
     return rearranged(value, tiled)
 
 
-@function("same")
+@function("same", pure=True, sizes_from=1)
 def repelem(value: Value, *times: Value) -> Value:
     def repeated(array: Grid) -> Grid:
         axes = [int(len(array) == 1)] if len(times) == 1 else range(len(times))
@@ -179,34 +179,34 @@ def repelem(value: Value, *times: Value) -> Value:
     return rearranged(value, repeated)
 
 
-@function("same")
+@function("same", pure=True)
 def permute(value: Value, order: Value) -> Value:
     axes = [axis - 1 for axis in _integers(order)]
     return rearranged(value, lambda array: along(array, len(axes))[0].transpose(axes))
 
 
-@function("same")
+@function("same", **PLAIN)
 def squeeze(value: Value) -> Value:
     sizes = shape(value)
     kept = [n for n in sizes if n != 1] if len(sizes) > 2 else list(sizes)
     return rearranged(value, lambda array: array.reshape(kept + [1] * (2 - len(kept))))
 
 
-@function("same", "flip", "flipdim")
+@function("same", "flip", "flipdim", **PLAIN)
 def flip(value: Value, dimension: Value = None) -> Value:
     return rearranged(value, lambda array: np.flip(*along(array, dimension)))
 
 
-function("same", "fliplr")(lambda value: flip(value, 2))
-function("same", "flipud")(lambda value: flip(value, 1))
+function("same", "fliplr", **PLAIN)(lambda value: flip(value, 2))
+function("same", "flipud", **PLAIN)(lambda value: flip(value, 1))
 
 
-@function("same")
+@function("same", **PLAIN)
 def rot90(value: Value, turns: Value = 1) -> Value:
     return rearranged(value, lambda array: np.rot90(array, integer(turns)))
 
 
-@function("same")
+@function("same", **PLAIN)
 def circshift(value: Value, shifts: Value, dimension: Value = None) -> Value:
     steps = _integers(shifts)
 
@@ -217,7 +217,7 @@ def circshift(value: Value, shifts: Value, dimension: Value = None) -> Value:
     return rearranged(value, shifted)
 
 
-@function("same")
+@function("same", **PLAIN)
 def diag(value: Value, offset: Value = 0) -> Value:
     def made(array: Grid) -> Grid:
         if is_vector(array):
@@ -227,8 +227,12 @@ def diag(value: Value, offset: Value = 0) -> Value:
     return rearranged(value, made)
 
 
-function("same", "triu")(lambda x, k=0: rearranged(x, lambda array: np.triu(array, integer(k))))
-function("same", "tril")(lambda x, k=0: rearranged(x, lambda array: np.tril(array, integer(k))))
+function("same", "triu", **PLAIN)(
+    lambda x, k=0: rearranged(x, lambda array: np.triu(array, integer(k)))
+)
+function("same", "tril", **PLAIN)(
+    lambda x, k=0: rearranged(x, lambda array: np.tril(array, integer(k)))
+)
 
 
 def _found(value: Value) -> Value:
@@ -236,7 +240,7 @@ def _found(value: Value) -> Value:
     return tidy(value.nonzero()[0] + 1.0) if is_row else None
 
 
-@function("numbers", quick=_found)
+@function("subscripts", quick=_found, **PLAIN)
 def find(value: Value, limit: Value = None, side: Value = "first", *, nargout: int = 1) -> Value:
     array = matrix(value)
     found: Grid = np.flatnonzero(flat(array))
@@ -252,21 +256,21 @@ def find(value: Value, limit: Value = None, side: Value = "first", *, nargout: i
     return found % rows + 1, found // rows + 1, flat(grid(value))[found]
 
 
-@function("numbers")
+@function("subscripts", **PLAIN)
 def sub2ind(sizes: Value, *subscripts: Value) -> Value:
     limits = folded(_integers(sizes), len(subscripts))
     indices = [within(positions(x, n), n) for x, n in zip(subscripts, limits, strict=True)]
     return np.ravel_multi_index(aligned(*indices), limits, order="F") + 1
 
 
-@function("numbers")
+@function("subscripts", later="subscripts", **PLAIN)
 def ind2sub(sizes: Value, index: Value, *, nargout: int = 1) -> Value:
     limits = folded(_integers(sizes), max(nargout, 1))
     indices = within(positions(index, 0), math.prod(limits))
     return tuple(x + 1 for x in np.unravel_index(indices, limits, order="F"))
 
 
-@function()
+@function(**PLAIN)
 def nchoosek(items: Value, k: Value) -> Value:
     if count(items) == 1:
         return float(math.comb(integer(items), integer(k)))
@@ -274,7 +278,7 @@ def nchoosek(items: Value, k: Value) -> Value:
     return rearranged(items, lambda x: flat(x)[np.array(rows, int).reshape(len(rows), integer(k))])
 
 
-@function("same")
+@function("same", **PLAIN)
 def perms(items: Value) -> Value:
     rows = list(itertools.permutations(range(count(items))))
     return rearranged(items, lambda array: flat(array)[np.array(rows[::-1], int)])

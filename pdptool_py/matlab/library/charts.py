@@ -22,7 +22,7 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.library.figures import canvas, handles, target
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 from pdptool_py.matlab.library.statistics import bin_centres, counts_near, scipy_linkage
 from pdptool_py.matlab.library.styles import apply, colour, is_property, tex
 
@@ -66,7 +66,7 @@ def _line_chart(name: str, xscale: str = "", yscale: str = "", **style: str) -> 
         axes.set(**{key: x for key, x in (("xscale", xscale), ("yscale", yscale)) if x})
         return _styled(lines, pairs)
 
-    function("nothing", name)(draw)
+    function("handle", name, **PLAIN)(draw)
 
 
 _line_chart("plot")
@@ -77,7 +77,7 @@ _line_chart("semilogy", yscale="log")
 _line_chart("loglog", "log", "log")
 
 
-@function("nothing")
+@function("handle", **PLAIN)
 def errorbar(*arguments: Value) -> Value:
     axes, rest = canvas(arguments)
     data, pairs = _split(rest)
@@ -118,14 +118,14 @@ def _bar_chart(name: str) -> None:
             (axes.set_xticks if name == "bar" else axes.set_yticks)(places)
         return _styled(made, pairs)
 
-    function("nothing", name)(draw)
+    function("handle", name, **PLAIN)(draw)
 
 
 _bar_chart("bar")
 _bar_chart("barh")
 
 
-@function("nothing")
+@function("handle", **PLAIN)
 def scatter(*arguments: Value) -> Value:
     axes, rest = canvas(arguments)
     (x, y, *options), pairs = _split(rest)
@@ -139,7 +139,7 @@ def scatter(*arguments: Value) -> Value:
     )
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def hist(values: Value, bins: Value = 10, *, nargout: int = 1) -> Value:
     if not is_vector(matrix(values)):
         raise UnsupportedError("hist is supported for vectors only")
@@ -152,7 +152,7 @@ def hist(values: Value, bins: Value = 10, *, nargout: int = 1) -> Value:
     return counts, centres
 
 
-@function("nothing")
+@function("handle", **PLAIN)
 def histogram(*arguments: Value) -> None:
     axes, rest = canvas(arguments)
     (values, *given), pairs = _split(rest)
@@ -160,7 +160,7 @@ def histogram(*arguments: Value) -> None:
     apply(axes.hist(vector(values), bins, edgecolor="k")[2], pairs)
 
 
-@function("nothing")
+@function("handle", **PLAIN)
 def imagesc(*arguments: Value) -> Value:
     axes, rest = canvas(arguments)
     low, high = vector(rest[-1]) if len(rest) % 2 == 0 else (None, None)
@@ -194,14 +194,14 @@ def _reference_line(name: str, method: str) -> None:
         style["linestyle"] = spec.strip("rgbcmykw") or "-"
         return _styled([getattr(axes, method)(x, **style) for x in vector(places)], pairs)
 
-    function("nothing", name)(draw)
+    function("handle", name, **PLAIN)(draw)
 
 
 _reference_line("xline", "axvline")
 _reference_line("yline", "axhline")
 
 
-@function("nothing")
+@function("handle", **PLAIN)
 def dendrogram(tree: Value, *options: Value) -> Value:
     import scipy.cluster.hierarchy as hierarchy
 

@@ -28,7 +28,7 @@ from pdptool_py.matlab.core.values import (
 )
 from pdptool_py.matlab.library.conversions import NUMBER
 from pdptool_py.matlab.library.disk import fileread
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 from pdptool_py.matlab.library.streams import stream_of
 
 OPTIONS = {"delimiter": "", "headerlines": 0, "commentstyle": "", "multipledelimsasone": False}
@@ -77,7 +77,7 @@ def _columns(source: str, template: str, chosen: dict[str, Value], blank: float)
     ]
 
 
-@function()
+@function(**PLAIN)
 def textscan(source: Value, template: Value, *pairs: Value) -> Value:
     chosen = named_options(pairs, **OPTIONS, emptyvalue=math.nan)
     content = text(source) if is_char(source) else stream_of(source).read()
@@ -105,11 +105,11 @@ def _outputs(source: str, template: Value, pairs: Sequence[Value], nargout: int)
     return tuple(columns)
 
 
-@function()
+@function(**PLAIN)
 def strread(source: Value, template: Value, *pairs: Value, nargout: int = 1) -> Value:
     return _outputs(text(source), template, pairs, nargout)
 
 
-@function()
+@function(**PLAIN)
 def textread(name: Value, template: Value, *pairs: Value, nargout: int = 1) -> Value:
     return _outputs(fileread(name), template, pairs, nargout)

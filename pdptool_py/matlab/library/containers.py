@@ -35,10 +35,10 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.core.writing import put
-from pdptool_py.matlab.library.registry import FUNCTIONS, function
+from pdptool_py.matlab.library.registry import FUNCTIONS, PLAIN, function
 
 
-@function()
+@function(pure=True, sizes_from=0)
 def cell(*sizes: Value) -> Value:
     wanted = dimensions(sizes or (0,))
     return objects([empty() for _ in range(math.prod(wanted))], wanted)
@@ -50,7 +50,7 @@ def _elements(value: Value) -> list[Value]:
     return [[item] for item in items] if is_cell(value) else items
 
 
-@function()
+@function(**PLAIN)
 def num2cell(value: Value, dimension: Value = None) -> Value:
     if dimension is None:
         return objects(_elements(value), shape(value))
@@ -73,7 +73,7 @@ def mat2cell(value: Value, *lengths: Value) -> Value:
     return result
 
 
-@function()
+@function(**PLAIN)
 def cell2mat(cells: Value) -> Value:
     def merged(part: Value, axis: int) -> Value:
         if axis == grid(cells).ndim:
@@ -85,7 +85,7 @@ def cell2mat(cells: Value) -> Value:
     return merged(grid(cells), 0)
 
 
-@function()
+@function(**PLAIN)
 def struct(*pairs: Value) -> Value:
     if len(pairs) == 1 and not count(pairs[0]):
         return structs(objects([], (0, 0)), [])
@@ -104,12 +104,12 @@ def struct(*pairs: Value) -> Value:
     return structs(objects(items, size), fields)
 
 
-function("any", "fieldnames")(lambda value: objects(field_names(value), (-1, 1)))
-function("any", "getfield")(lambda value, name: copy(field(value, name)))
-function("any", "setfield")(lambda value, name, new: put(copy(value), text(name), new))
+function("any", "fieldnames", **PLAIN)(lambda value: objects(field_names(value), (-1, 1)))
+function("any", "getfield", **PLAIN)(lambda value, name: copy(field(value, name)))
+function("any", "setfield", **PLAIN)(lambda value, name, new: put(copy(value), text(name), new))
 
 
-@function("bools")
+@function("test")
 def isfield(value: Value, names: Value) -> Value:
     known = field_names(value) if isinstance(value, STRUCTS) else []
     if not is_cell(names):
@@ -122,14 +122,16 @@ def _with_fields(value: Value, names: list[str]) -> Value:
     return structs(objects(items, shape(value)), names)
 
 
-@function()
+@function(**PLAIN)
 def rmfield(value: Value, names: Value) -> Value:
     for name in set(texts(names)) - set(field_names(value)):
         raise MatlabError(f"the struct has no field {name!r}")
     return _with_fields(value, [x for x in field_names(value) if x not in texts(names)])
 
 
-function("any", "orderfields")(lambda value: _with_fields(value, sorted(field_names(value))))
+function("any", "orderfields", **PLAIN)(
+    lambda value: _with_fields(value, sorted(field_names(value)))
+)
 
 
 @function()
@@ -139,7 +141,7 @@ def struct2cell(value: Value) -> Value:
     return objects(items, (len(names), *shape(value)))
 
 
-@function()
+@function(**PLAIN)
 def cell2struct(cells: Value, names: Value, dimension: Value = 1) -> Value:
     fields = [field_name(name.rstrip()) for name in texts(names)]
     rows = grid(cells) if dimension == 2 else grid(cells).T
@@ -147,7 +149,7 @@ def cell2struct(cells: Value, names: Value, dimension: Value = 1) -> Value:
     return structs(objects(items, (-1, 1)), fields)
 
 
-@function()
+@function(**PLAIN)
 def deal(*values: Value, nargout: int = 1) -> Value:
     if len(values) not in (1, nargout):
         raise MatlabError("deal needs one input, or one for each output")

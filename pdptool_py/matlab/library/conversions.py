@@ -29,7 +29,7 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.library.elementary import round_
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 
 NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|nan))"
 
@@ -39,7 +39,7 @@ def sprintf(template: Value, *values: Value) -> str:
     return formatted(template, values)
 
 
-@function("any", scalar=lambda x: str(int(x)) if abs(x) < 1e15 and not x % 1 else None)
+@function("spelt", scalar=lambda x: str(int(x)) if abs(x) < 1e15 and not x % 1 else None)
 def num2str(value: Value, style: Value = None) -> Value:
     if is_char(value):
         return value
@@ -62,7 +62,7 @@ def num2str(value: Value, style: Value = None) -> Value:
     return padded(textwrap.dedent("\n".join(rows)).split("\n"))
 
 
-function("any", "int2str")(lambda value: num2str(round_(value)))
+function("spelt", "int2str")(lambda value: num2str(round_(value)))
 
 
 @function("text")
@@ -80,7 +80,7 @@ def mat2str(value: Value, precision: Value = 15) -> str:
     return rows[0] if array.size == 1 else f"[{';'.join(rows)}]"
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def str2double(value: Value) -> Value:
     def one(item: Value) -> float:
         word = text(item).strip().replace(",", "") if is_char(item) else ""
@@ -100,11 +100,13 @@ def _from_base(value: Value, base: int) -> Grid:
     return np.array([[float(int(word.replace(" ", ""), base))] for word in texts(value)])
 
 
-function("any", "dec2bin")(lambda value, width=0: _in_base(value, 2, width))
-function("any", "dec2hex")(lambda value, width=0: _in_base(value, 16, width))
-function("any", "dec2base")(lambda value, base, width=0: _in_base(value, integer(base), width))
-function("numbers", "bin2dec")(lambda value: _from_base(value, 2))
-function("numbers", "hex2dec")(lambda value: _from_base(value, 16))
+function("any", "dec2bin", **PLAIN)(lambda value, width=0: _in_base(value, 2, width))
+function("any", "dec2hex", **PLAIN)(lambda value, width=0: _in_base(value, 16, width))
+function("any", "dec2base", **PLAIN)(
+    lambda value, base, width=0: _in_base(value, integer(base), width)
+)
+function("numbers", "bin2dec", **PLAIN)(lambda value: _from_base(value, 2))
+function("numbers", "hex2dec", **PLAIN)(lambda value: _from_base(value, 16))
 
 
 def _scan_steps(template: str) -> list[tuple[re.Pattern[str], str]]:
@@ -158,6 +160,6 @@ def scanned(source: str, template: Value, size: Value) -> tuple[Value, int, int]
     return np.reshape(values, (rows, -1), order="F"), conversions, place
 
 
-@function()
+@function(**PLAIN)
 def sscanf(source: Value, template: Value, size: Value = None) -> Value:
     return scanned(text(source), template, size)[:2]

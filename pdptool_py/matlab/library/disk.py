@@ -29,7 +29,7 @@ from pdptool_py.matlab.core.values import (
     text,
     texts,
 )
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 from pdptool_py.matlab.session import session
 
 MAX_TEXT_BYTES = 1_000_000_000
@@ -94,7 +94,7 @@ def matches_any(name: str, patterns: list[str]) -> bool:
     return any(re.fullmatch(re.escape(x).replace(r"\*", ".*"), name) for x in patterns)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def dlmread(name: Value, delimiter: Value = "", row: Value = 0, column: Value = 0) -> Value:
     path = found(text(name)) or Path(text(name))
     lines = read_text(path, MAX_TEXT_BYTES).split("\n")
@@ -105,7 +105,9 @@ def dlmread(name: Value, delimiter: Value = "", row: Value = 0, column: Value = 
     return _table(path, {line: words[integer(column) :] for line, words in rows.items()})
 
 
-function("numbers", "csvread")(lambda name, row=0, column=0: dlmread(name, ",", row, column))
+function("numbers", "csvread", **PLAIN)(
+    lambda name, row=0, column=0: dlmread(name, ",", row, column)
+)
 
 
 def write_bytes(name: str, content: bytes, append: bool) -> None:
@@ -113,7 +115,7 @@ def write_bytes(name: str, content: bytes, append: bool) -> None:
         file.write(content)
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def dlmwrite(name: Value, values: Value, *options: Value) -> None:
     rest = [x for x in options if not (is_char(x) and x == "-append")]
     pairs = ["delimiter", *rest] if len(rest) == 1 else rest
@@ -125,7 +127,7 @@ def dlmwrite(name: Value, values: Value, *options: Value) -> None:
     write_bytes(text(name), "".join(lines).encode(), len(rest) < len(options))
 
 
-function("nothing", "csvwrite")(lambda name, values: dlmwrite(name, values))
+function("nothing", "csvwrite", **PLAIN)(lambda name, values: dlmwrite(name, values))
 
 
 @function("text")
@@ -133,12 +135,12 @@ def fileread(name: Value) -> str:
     return read_text(found(text(name)) or text(name), MAX_TEXT_BYTES)
 
 
-@function()
+@function("spelt")
 def fullfile(*parts: Value) -> Value:
     return re.sub("/+", "/", "/".join(filter(None, map(text, parts)))).replace("/", os.sep)
 
 
-@function("text")
+@function("text", later="text")
 def fileparts(name: Value) -> Value:
     folder, file = os.path.split(text(name))
     stem, dot, extension = file.rpartition(".")
@@ -162,7 +164,7 @@ def tempdir() -> str:
 function("text", "tempname")(lambda: f"{tempdir()}tp{os.urandom(12).hex()}")
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def cd(folder: Value = ".") -> Value:
     before = os.getcwd()
     with naming_failures(text(folder)):
@@ -170,7 +172,7 @@ def cd(folder: Value = ".") -> Value:
     return before
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def mkdir(*parts: Value) -> Value:
     with naming_failures(fullfile(*parts)):
         os.makedirs(fullfile(*parts), exist_ok=True)
@@ -181,28 +183,28 @@ def _matching(pattern: Value) -> list[str]:
     return sorted(glob.glob(glob.escape(text(pattern)).replace("[*]", "*")))
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def delete(*patterns: Value) -> None:
     for name in [name for pattern in patterns for name in _matching(pattern)]:
         with naming_failures(name):
             os.remove(name)
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def copyfile(source: Value, target: Value) -> Value:
     with naming_failures(text(source)):
         shutil.copy(text(source), text(target))
     return True
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def movefile(source: Value, target: Value) -> Value:
     with naming_failures(text(source)):
         shutil.move(text(source), text(target))
     return True
 
 
-@function()
+@function(**PLAIN)
 def dir_(pattern: Value = ".") -> Value:
     place = text(pattern)
     names = [".", "..", *sorted(os.listdir(place))] if os.path.isdir(place) else None
@@ -233,12 +235,12 @@ def _folders(lists: Value) -> list[Path]:
     return [Path(name).expanduser().resolve() for name in names if name and name[0] != "-"]
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def rmpath(*lists: Value) -> None:
     session().folders[:] = [x for x in session().folders if x not in _folders(lists)]
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def addpath(*lists: Value) -> None:
     rmpath(*lists)
     place = len(session().folders) if "-end" in lists else 0

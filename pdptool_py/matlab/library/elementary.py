@@ -19,16 +19,22 @@ from pdptool_py.matlab.core.values import (
     tidy,
 )
 from pdptool_py.matlab.library.operators import binary
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import Result, function
 
 Rule = Callable[[Grid], Grid]
 
 
-def _unary(name: str, rule: Rule, scalar: Callable[..., Value] | None = None) -> None:
+def _unary(
+    name: str,
+    rule: Rule,
+    scalar: Callable[..., Value] | None = None,
+    result: Result = "each number",
+) -> None:
     def quick(x: Value) -> Value:
         return tidy(rule(x)) if is_floats(x) else None
 
-    function("each number", name, scalar=scalar, quick=quick)(lambda x: rule(matrix(x)))
+    python = f"np.{rule.__name__}" if isinstance(rule, np.ufunc) else None
+    function(result, name, scalar=scalar, quick=quick, python=python)(lambda x: rule(matrix(x)))
 
 
 def _real_only(name: str, low: float, high: float = math.inf) -> None:
@@ -42,7 +48,7 @@ def _real_only(name: str, low: float, high: float = math.inf) -> None:
         result: Grid = getattr(np, name)(x)
         return result
 
-    _unary(name, rule, getattr(math, name))
+    _unary(name, rule, getattr(math, name), "each complex")
 
 
 def _special(name: str, scipy_name: str) -> None:
@@ -60,7 +66,7 @@ def _constant(name: str, value: float) -> None:
 
 
 def _test(name: str, rule: Rule) -> None:
-    function("each bool", name)(lambda x: rule(matrix(x)))
+    function("each bool", name, python=f"np.{name}")(lambda x: rule(matrix(x)))
 
 
 for _name in ("exp", "expm1", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "asinh"):

@@ -30,7 +30,7 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.library.conversions import num2str
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 from pdptool_py.matlab.library.styles import apply, colour_map, legend_place, note_ignored, tex
 from pdptool_py.matlab.session import session
 
@@ -100,7 +100,7 @@ def _current_figure() -> Any:
     return pyplot().gcf() if pyplot().get_fignums() else pyplot().figure(layout="constrained")
 
 
-@function("nothing")
+@function("handle", **PLAIN)
 def figure(*arguments: Value) -> Value:
     chosen = integer(arguments[0]) if len(arguments) % 2 else None
     plt = pyplot()
@@ -113,13 +113,13 @@ def figure(*arguments: Value) -> Value:
     return made.number
 
 
-function("number", "gcf")(lambda: _current_figure().number)
-function("number", "gca")(lambda: handles([target(())[0]]))
-function("nothing", "clf")(lambda *_: _current_figure().clear())
-function("nothing", "cla")(lambda *arguments: target(arguments)[0].clear())
+function("handle", "gcf", **PLAIN)(lambda: _current_figure().number)
+function("handle", "gca", **PLAIN)(lambda: handles([target(())[0]]))
+function("nothing", "clf", **PLAIN)(lambda *_: _current_figure().clear())
+function("nothing", "cla", **PLAIN)(lambda *arguments: target(arguments)[0].clear())
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def close(*which: Value) -> None:
     if "matplotlib.pyplot" in sys.modules:
         pyplot().close(
@@ -127,7 +127,7 @@ def close(*which: Value) -> None:
         )
 
 
-@function("nothing")
+@function("handle", **PLAIN)
 def subplot(*place: Value) -> Value:
     rows, columns, cells = map(int, str(integer(place[0]))) if len(place) == 1 else place
     span = (int(vector(cells).min()), int(vector(cells).max()))
@@ -139,19 +139,19 @@ def _switched(words: Sequence[Value], before: bool) -> bool:
     return words[0] != "off" if words else not before
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def hold(*arguments: Value) -> None:
     axes, words = target(arguments)
     (_held.add if _switched(words, axes in _held) else _held.discard)(axes)
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def grid(*arguments: Value) -> None:
     axes, words = target(arguments)
     axes.grid(words[0] != "off" if words else None)
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def box(*arguments: Value) -> None:
     axes, words = target(arguments)
     axes.spines[["top", "right"]].set_visible(_switched(words, axes.spines["top"].get_visible()))
@@ -168,7 +168,7 @@ def _labeller(name: str, method: str) -> None:
         apply(made, pairs)
         return handles([made])
 
-    function("nothing", name)(label)
+    function("handle", name, **PLAIN)(label)
 
 
 def _axis_setting(name: str, method: str) -> None:
@@ -178,7 +178,7 @@ def _axis_setting(name: str, method: str) -> None:
             apply(axes, [method, values[0]])
         return get(handles([axes]), method) if method in ("xlim", "ylim") else None
 
-    function("nothing", name)(setting)
+    function("nothing", name, **PLAIN)(setting)
 
 
 _labeller("title", "set_title")
@@ -193,7 +193,7 @@ for _side in "xy":
     _axis_setting(f"{_side}tickangle", f"{_side}ticklabelrotation")
 
 
-@function("nothing", "text")
+@function("handle", "text", **PLAIN)
 def place_text(*arguments: Value) -> Value:
     axes, (x, y, words, *pairs) = target(arguments)
     captions = (
@@ -209,7 +209,7 @@ def place_text(*arguments: Value) -> Value:
     return handles(made)
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def axis(*arguments: Value) -> Value:
     axes, settings = target(arguments)
     for setting in settings:
@@ -224,7 +224,7 @@ def axis(*arguments: Value) -> Value:
     return np.array(axes.axis())
 
 
-@function("nothing")
+@function("handle", **PLAIN)
 def legend(*arguments: Value) -> Value:
     axes, rest = target(arguments)
     if hasattr(axes, "get_legend"):
@@ -250,7 +250,7 @@ def legend(*arguments: Value) -> Value:
     return handles([axes.legend(*labelled, **legend_place(rest[start:]))])
 
 
-@function("nothing")
+@function("handle", **PLAIN)
 def colorbar(*arguments: Value) -> Value:
     axes, rest = target(arguments)
     for option in rest[:1]:
@@ -259,7 +259,7 @@ def colorbar(*arguments: Value) -> Value:
     return handles([axes.figure.colorbar(shown[-1], ax=axes).ax]) if shown else None
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def colormap(*arguments: Value) -> None:
     axes, (chosen,) = target(arguments)
     for each in axes.figure.axes if len(arguments) == 1 else [axes]:
@@ -269,7 +269,7 @@ def colormap(*arguments: Value) -> None:
 
 
 def _colour_table(name: str) -> None:
-    function("numbers", name)(
+    function("numbers", name, **PLAIN)(
         lambda n=256: colour_map(name).resampled(integer(n))(range(integer(n)))[:, :3]
     )
 
@@ -278,7 +278,7 @@ for _name in ("gray", "jet", "hot", "cool", "bone", "copper", "hsv", "parula"):
     _colour_table(_name)
 
 
-@function("nothing", "set")
+@function("nothing", "set", **PLAIN)
 def set_(chosen: Value, *pairs: Value) -> None:
     for handle in vector(chosen):
         if handle:
@@ -287,7 +287,7 @@ def set_(chosen: Value, *pairs: Value) -> None:
             note_ignored(pairs[0])
 
 
-@function()
+@function(**PLAIN)
 def get(handle: Value, name: Value) -> Value:
     word = choice(name, "xlim", "ylim", "xtick", "ytick", "xdata", "ydata")
     method = f"get_{word}s" if word.endswith("tick") else f"get_{word}"
@@ -308,17 +308,17 @@ def _save(chosen: Any, name: str, kind: str = "", dpi: int = 150) -> None:
     _saved.add(chosen.figure)
 
 
-@function("nothing", "saveas", "exportgraphics")
+@function("nothing", "saveas", "exportgraphics", **PLAIN)
 def saveas(handle: Value, name: Value, kind: Value = "") -> None:
     _save(_artist(number(handle)).figure, text(name), text(kind))
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def savefig(*arguments: Value) -> None:
     saveas(arguments[0] if len(arguments) > 1 else _current_figure().number, arguments[-1], "fig")
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def print_(*arguments: Value) -> None:
     words = [text(x) for x in arguments if is_char(x)]
     chosen = next((_artist(number(x)) for x in arguments if not is_char(x)), None)

@@ -25,7 +25,7 @@ def _items(value: Value) -> list[Value]:
     return [value] if is_char(value) else list(flat(grid(value)).tolist())
 
 
-@function("any", "Map")
+@function("map", "Map")
 def new_map(*arguments: Value) -> Map:
     if len(arguments) % 2:
         raise MatlabError("containers.Map needs keys and values, or names and values")
@@ -52,7 +52,7 @@ def _map(value: Value) -> Map:
     return value
 
 
-function("bools", "isKey")(lambda table, key: _map(table).isKey(key))
+function("test", "isKey")(lambda table, key: _map(table).isKey(key))
 function("any", "keys")(lambda table: _map(table).keys())
 function("any", "values")(lambda table, keys=None: _map(table).values(keys))
 function("nothing", "remove")(lambda table, keys: _map(table).remove(keys))

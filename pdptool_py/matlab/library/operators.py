@@ -29,7 +29,7 @@ from pdptool_py.matlab.core.values import (
     size_text,
     tidy,
 )
-from pdptool_py.matlab.library.registry import Result, function
+from pdptool_py.matlab.library.registry import PLAIN, Result, function
 
 
 def paired(rule: Callable[[Grid, Grid], Grid], left: Grid, right: Grid) -> Grid:
@@ -117,7 +117,7 @@ def _product(a: Value, b: Value) -> Value:
     return None
 
 
-@function("numbers", scalar=_times, quick=_product)
+@function("numbers", scalar=_times, quick=_product, **PLAIN)
 def mtimes(a: Value, b: Value) -> Value:
     left, right = matrix(a), matrix(b)
     if left.size == 1 or right.size == 1:
@@ -127,7 +127,7 @@ def mtimes(a: Value, b: Value) -> Value:
     return left @ right
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def mldivide(a: Value, b: Value) -> Value:
     left, right = matrix(a), matrix(b)
     if left.size == 1:
@@ -151,13 +151,13 @@ def mldivide(a: Value, b: Value) -> Value:
     return solution
 
 
-@function("numbers", scalar=_divided)
+@function("numbers", scalar=_divided, **PLAIN)
 def mrdivide(a: Value, b: Value) -> Value:
     left, right = matrix(a), matrix(b)
     return paired(np.divide, left, right) if right.size == 1 else mldivide(right.T, left.T).T
 
 
-@function("numbers", scalar=math.pow)
+@function("numbers", scalar=math.pow, **PLAIN)
 def mpower(a: Value, b: Value) -> Value:
     base, exponent = matrix(a), matrix(b)
     if base.size == exponent.size == 1:
@@ -173,7 +173,7 @@ def _turned(a: Value) -> Value:
     return tidy((a.T if a.ndim == 2 else a[:, None]).copy()) if is_floats(a) else None
 
 
-@function("same", "transpose", "ctranspose", scalar=float, quick=_turned)
+@function("same", "transpose", "ctranspose", scalar=float, quick=_turned, **PLAIN)
 def transpose(a: Value) -> Value:
     def turned(array: Grid) -> Grid:
         if array.ndim > 2:
@@ -183,18 +183,18 @@ def transpose(a: Value) -> Value:
     return rearranged(a, turned)
 
 
-@function()
+@function(**PLAIN)
 def colon(*limits: Value) -> Value:
     values = numbers_between(limits)
     return characters(values) if is_char(limits[0]) and is_char(limits[-1]) else values
 
 
-@function(quick=lambda *parts: joined_floats(parts, 1))
+@function(quick=lambda *parts: joined_floats(parts, 1), **PLAIN)
 def horzcat(*parts: Value) -> Value:
     return joined(parts, 1)
 
 
-@function(quick=lambda *parts: joined_floats(parts, 0))
+@function(quick=lambda *parts: joined_floats(parts, 0), **PLAIN)
 def vertcat(*parts: Value) -> Value:
     return joined(parts, 0)
 

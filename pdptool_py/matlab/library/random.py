@@ -23,12 +23,14 @@ from pdptool_py.matlab.core.values import (
     number,
     vector,
 )
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 from pdptool_py.matlab.session import session
 from pdptool_py.model.stream import shared, shared_stream
 
+OTHER_NUMBERS = "its numbers follow the seed, but are not the ones that MATLAB draws"
 
-@function("nothing")
+
+@function("nothing", **PLAIN)
 def rng(seed: Value = None, generator: Value = "twister") -> Value:
     choice(generator, "twister")
     if seed is not None:
@@ -65,7 +67,7 @@ def rand(*sizes: Value) -> Value:
     return shared_stream().rand(*dimensions(sizes))
 
 
-@function("sized")
+@function("sized", caveat=OTHER_NUMBERS)
 def randn(*sizes: Value) -> Value:
     import scipy.special
 
@@ -77,19 +79,19 @@ def randn(*sizes: Value) -> Value:
     return scipy.special.ndtri(own.random_sample(size) if own else shared_stream().rand(*size))
 
 
-@function("any", "RandStream")
+@function("any", "RandStream", **PLAIN)
 def stream_of_its_own(generator: Value, *pairs: Value) -> Value:
     """Only as far as `RandStream.setGlobalStream` needs."""
     choice(generator, "mt19937ar", "twister")
     return Struct(Type="mt19937ar", Seed=named_options(pairs, seed=0)["seed"])
 
 
-@function("nothing", "setGlobalStream")
+@function("nothing", "setGlobalStream", **PLAIN)
 def set_global_stream(stream: Value) -> None:
     rng(stream.Seed if is_char(stream.Seed) else int(number(stream.Seed)))
 
 
-@function("numbers")
+@function("sized", sizes_from=1)
 def randi(limits: Value, *sizes: Value) -> Value:
     low, high = map(integer, vector(limits)) if count(limits) == 2 else (1, integer(limits))
     if high < low:
@@ -97,7 +99,7 @@ def randi(limits: Value, *sizes: Value) -> Value:
     return low + np.floor((high - low + 1) * shared_stream().rand(*dimensions(sizes)))
 
 
-@function("numbers")
+@function("subscripts", **PLAIN)
 def randperm(n: Value, k: Value = None) -> Value:
     if k is not None and integer(k) > integer(n):
         raise MatlabError("randperm cannot choose more numbers than there are")
@@ -105,7 +107,7 @@ def randperm(n: Value, k: Value = None) -> Value:
     return order if k is None else order[: integer(k)]
 
 
-@function()
+@function(**PLAIN, caveat=OTHER_NUMBERS)
 def randsample(population: Value, k: Value, replace: Value = False, weights: Value = None) -> Value:
     if count(population) == 1 and not is_cell(population):
         population = np.arange(1.0, integer(population) + 1).reshape(-1, 1)
@@ -121,7 +123,7 @@ def randsample(population: Value, k: Value, replace: Value = False, weights: Val
     return at(population, vector(chosen).reshape(-1, 1))
 
 
-@function("numbers")
+@function("numbers", pure=True, sizes_from=2, caveat=OTHER_NUMBERS)
 def normrnd(mean: Value, spread: Value, *sizes: Value) -> Value:
     wanted = sizes or np.broadcast_shapes(matrix(mean).shape, matrix(spread).shape)
     return matrix(mean) + matrix(spread) * randn(*wanted)

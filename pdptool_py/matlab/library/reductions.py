@@ -20,7 +20,7 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.library.operators import paired
-from pdptool_py.matlab.library.registry import Result, function
+from pdptool_py.matlab.library.registry import PLAIN, Result, function
 
 Reduction = Callable[[Grid, int, Grid | bool], Grid]  # of the array, the axis and what to count
 
@@ -149,7 +149,9 @@ def _extreme(name: str, rule: np.ufunc, quick: Callable[[float, float], float]) 
     def scalar(a: float, b: float) -> float | None:
         return float(quick(a, b)) if a - b == a - b else None
 
-    function("sum", name, f"nan{name}", scalar=scalar, quick=QUICK[name])(extreme)
+    function("extreme", name, f"nan{name}", scalar=scalar, quick=QUICK[name], later="subscripts")(
+        extreme
+    )
 
 
 _extreme("max", np.fmax, max)
@@ -160,7 +162,7 @@ def _running(name: str, rule: np.ufunc) -> None:
     def quick(x: Value) -> Value:
         return rule.accumulate(x) if is_floats(x) and len(x) > 1 else None
 
-    function("numbers", name, quick=quick)(
+    function("numbers", name, quick=quick, **PLAIN)(
         lambda x, dim=None: rule.accumulate(*along(matrix(x), dim))
     )
 
@@ -171,7 +173,7 @@ _running("cummax", np.fmax)
 _running("cummin", np.fmin)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def diff(value: Value, order: Value = 1, dimension: Value = None) -> Value:
     array = matrix(value)
     for _ in range(integer(order) if count(order) else 1):
@@ -187,7 +189,7 @@ def nnz(value: Value) -> int:
     return int(np.count_nonzero(matrix(value)))
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def trapz(first: Value, second: Value = None) -> Value:
     heights, axis = along(matrix(first if second is None else second), None)
     return np.asarray(np.trapezoid(heights, None if second is None else vector(first), axis=axis))

@@ -1,50 +1,107 @@
-"""The table of MATLAB functions, with what the translator may assume about each one's result."""
+"""The table of MATLAB functions. An entry holds all that the translator knows of its function."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import CO_VARARGS
-from typing import Literal, TypeVar
+from typing import Literal, TypedDict, TypeVar, Unpack
 
 import numpy as np
 
+from pdptool_py.matlab.core.arguments import choice
 from pdptool_py.matlab.core.values import PLAIN_NUMBERS, MatlabError, Value, expanded, tidy
 
+# Each is a promise. Numbers are real, if the arguments are, unless the word is "complex".
 Result = Literal[
     "any",
     "nothing",  # no result, unless one is asked for
+    "handle",  # the same, and the result is a graphics handle
     "number",  # one float
     "count",  # one int, from 0 up
     "bool",
     "text",
     "numbers",
+    "complex",
+    "subscripts",  # whole numbers from 1 up
     "bools",
     "each number",  # in the shape of the arguments
+    "each complex",
     "each bool",
     "sum",  # one number from a vector
     "all",  # one bool from a vector
-    "sized",  # numbers in the shape that the arguments give
+    "extreme",  # as from max and min
+    "size",
+    "sized",  # numbers in the shape that the arguments from `sizes_from` on give
+    "sized bools",
     "same",  # the class of the first argument
+    "edited",  # text, if the first argument is
+    "spelt",  # text, if each argument is text or one number
+    "test",  # bools; just one, unless an argument is a cell array
+    "words",  # a row of cells that hold text
+    "map",
 ]
+# With these results, a function is taken to call no other and to add no dimension.
+PLAIN_RESULTS = {"count", "bool", "text", "each number", "each complex", "each bool", "sum", "all"}
+PLAIN_RESULTS |= {"extreme", "size", "sized", "sized bools", "edited", "spelt", "test", "words"}
 Shortcut = Callable[..., Value] | None
+Check = Callable[..., object]
 Implementation = TypeVar("Implementation", bound=Callable[..., Value])
+
+
+class Facts(TypedDict, total=False):
+    """The keywords of `function`. `Entry` says what each means."""
+
+    later: Result
+    pure: bool
+    planar: bool
+    sizes_from: int
+    python: str | None
+    check: Check
+    most_outputs: int
+    caveat: str
+    strings: Literal["text", "kept", "returned"]
+
+
+class _Plain(TypedDict):
+    pure: bool
+    planar: bool
+
+
+PLAIN = _Plain(pure=True, planar=True)  # as most functions are
 
 
 @dataclass(frozen=True)
 class Entry:
+    """A function, and what may be assumed of it. Each default is safe for any function."""
+
     call: Callable[..., Value]
     result: Result
-    needs_arguments: bool
+    fewest_arguments: int
     most_arguments: float
     counts_outputs: bool
+    later: Result = "any"  # the outputs after the first
+    pure: bool = False  # it never calls a function that it is given
+    planar: bool = False  # no result has over two dimensions, unless an argument has
+    sizes_from: int | None = None  # or unless the arguments from this one on, which are sizes, ask
+    python: str | None = None  # NumPy's function of the same meaning, such as "np.exp"
+    # Called before a run, with each argument that is written out as text or a number, and None
+    # for each other. It raises UnsupportedError for a call that would not work.
+    check: Check | None = None
+    most_outputs: int | None = None
+    caveat: str | None = None  # how it differs from MATLAB's, for `pdptool port` to say
+    strings: Literal["text", "kept", "returned"] = "text"  # what becomes of a "string" argument
 
 
 FUNCTIONS: dict[str, Entry] = {}
 
 
 def function(
-    result: Result = "any", *names: str, scalar: Shortcut = None, quick: Shortcut = None
+    result: Result = "any",
+    *names: str,
+    scalar: Shortcut = None,
+    quick: Shortcut = None,
+    **facts: Unpack[Facts],
 ) -> Callable[[Implementation], Implementation]:
     """Register a function under `names`, or under its own name less any final underscore.
 
@@ -52,17 +109,41 @@ def function(
     small values, so there are two shortcuts to the first output: `scalar` for arguments that are
     all plain numbers, and `quick` for any. Each returns None, or raises, where it does not apply.
     """
+    if result.startswith("sized"):
+        facts.setdefault("sizes_from", 0)
+    facts.setdefault("pure", result in PLAIN_RESULTS)
+    facts.setdefault("planar", result in {*PLAIN_RESULTS, "number"} or "sizes_from" in facts)
 
     def register(implementation: Implementation) -> Implementation:
-        code = implementation.__code__
+        code, counts = implementation.__code__, _counts_outputs(implementation)
         most = float("inf") if code.co_flags & CO_VARARGS else code.co_argcount
-        needs = code.co_argcount > len(implementation.__defaults__ or ())
+        fewest = code.co_argcount - len(implementation.__defaults__ or ())
         for name in names or [implementation.__name__.rstrip("_")]:
             call = _wrapped(name, implementation, result, scalar, quick)
-            FUNCTIONS[name] = Entry(call, result, needs, most, _counts_outputs(implementation))
+            FUNCTIONS[name] = Entry(call, result, fewest, most, counts, **facts)
         return implementation
 
     return register
+
+
+def options(start: int, /, *flags: str, **named: tuple[str, ...]) -> Check:
+    """A `check` that each text from argument `start` on, counted from 0, is a flag or a name.
+
+    A name is followed by its value. If that is text, it must be one of the name's words, if it has
+    any: `options(1, "stable", rows=("all", "complete"), alpha=())`.
+    """
+
+    def check(*arguments: str | float | None) -> None:
+        rest = iter(arguments[start:])
+        unsure = False  # whether this may be the value of a name that is not written out
+        for word in rest:
+            if isinstance(word, str) and not (unsure and word.lower() not in named):
+                words = named.get(choice(word, *flags, *named))
+                if words is not None and isinstance(value := next(rest, None), str) and words:
+                    choice(value, *words)
+            unsure = word is None and bool(named)
+
+    return check
 
 
 def _counts_outputs(implementation: Callable[..., Value]) -> bool:

@@ -25,7 +25,7 @@ from pdptool_py.matlab.core.values import (
     texts,
     vector,
 )
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function, options
 
 
 def _keys(value: Value) -> Grid:
@@ -53,7 +53,7 @@ def _sorted(value: Value) -> Value:
     return result
 
 
-@function("same", quick=_sorted)
+@function("same", quick=_sorted, later="subscripts", check=options(1, "ascend", "descend"), **PLAIN)
 def sort(value: Value, *options: Value) -> Value:
     words = [choice(x, "ascend", "descend") for x in options if isinstance(x, str)]
     dimension = next((x for x in options if not isinstance(x, str)), None)
@@ -62,7 +62,7 @@ def sort(value: Value, *options: Value) -> Value:
     return np.take_along_axis(array, order, axis), order + 1
 
 
-@function("same")
+@function("same", later="subscripts", **PLAIN)
 def sortrows(value: Value, columns: Value = None) -> Value:
     array = grid(value)
     order = np.arange(len(array))
@@ -125,7 +125,7 @@ def _column(places: Grid) -> Grid:
     return places.reshape(-1, 1) + 1
 
 
-@function("same")
+@function("same", later="subscripts", **PLAIN)
 def unique(value: Value, *options: Value) -> Value:
     flags = _flags(options, "sorted", "stable", "first", "last")
     members, (labels,) = _members([value], "rows" in flags)
@@ -145,7 +145,7 @@ def _is_listed(value: Value, group: Value) -> bool | None:
     )
 
 
-@function("bools", quick=_is_listed)
+@function("bools", quick=_is_listed, later="numbers", **PLAIN)
 def ismember(value: Value, group: Value, *options: Value) -> Value:
     rows = "rows" in _flags(options)
     _, (labels, known) = _members([value, group], rows)
@@ -175,7 +175,7 @@ def _set_function(name: str, pick: Callable[[Grid, Grid], tuple[Grid | bool, Gri
         result = _shaped(members[places], [a] if name == "setdiff" else [a, b], flags)
         return result, _column(in_left), _column(in_right)
 
-    function("any", name)(combine)
+    function("any", name, **PLAIN)(combine)
 
 
 _set_function("union", lambda left, right: (True, ~right))

@@ -16,7 +16,7 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.library.reductions import std
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 
 METRICS = {
     name: name for name in ("euclidean", "cityblock", "cosine", "correlation", "hamming", "jaccard")
@@ -38,7 +38,7 @@ def _with_p_values(r: Grid, observations: int, nargout: int) -> Value:
     return r, scipy.special.betainc((observations - 2) / 2, 0.5, 1 - r**2)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def corrcoef(x: Value, y: Value = None, *, nargout: int = 1) -> Value:
     data = _variables(x, y)
     r = np.atleast_2d(np.corrcoef(data, rowvar=False))
@@ -49,7 +49,7 @@ def corrcoef(x: Value, y: Value = None, *, nargout: int = 1) -> Value:
     return result
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def corr(x: Value, *rest: Value, nargout: int = 1) -> Value:
     left = matrix(x)
     right, pairs = (matrix(rest[0]), rest[1:]) if len(rest) % 2 else (left, rest)
@@ -62,27 +62,27 @@ def corr(x: Value, *rest: Value, nargout: int = 1) -> Value:
     return _with_p_values(r, len(data), nargout)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def cov(x: Value, y: Value = None) -> Value:
     if y is not None and count(y) == 1 < count(x):
         return np.cov(_variables(x), rowvar=False, bias=bool(number(y)))
     return np.cov(_variables(x, y), rowvar=False)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def zscore(x: Value, weight: Value = 0, dimension: Value = None) -> Value:
     array, axis = along(matrix(x), dimension)
     mean, spread = array.mean(axis, keepdims=True), std(array, weight, axis + 1)
     return (array - mean) / np.where(spread == 0, 1, spread), mean, spread
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def quantile(x: Value, fractions: Value) -> Value:
     result = np.nanquantile(_variables(x), vector(fractions), axis=0, method="hazen")
     return result.reshape(matrix(fractions).shape) if is_vector(matrix(x)) else result
 
 
-function("numbers", "prctile")(lambda x, percents: quantile(x, matrix(percents) / 100))
+function("numbers", "prctile", **PLAIN)(lambda x, percents: quantile(x, matrix(percents) / 100))
 
 
 def bin_centres(values: Grid, bins: Value) -> Grid:
@@ -101,7 +101,7 @@ def counts_near(values: Grid, centres: Grid) -> Grid:
     return np.bincount(bins, minlength=len(centres))
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def histc(x: Value, edges: Value) -> Value:
     limits, array = vector(edges), matrix(x)
     bins = np.where(array <= limits[-1], np.searchsorted(limits, array, side="right"), 0)
@@ -110,7 +110,7 @@ def histc(x: Value, edges: Value) -> Value:
     return counts.T if len(array) == 1 else counts, bins
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def pdist(x: Value, metric: Value = "euclidean") -> Value:
     import scipy.spatial.distance
 
@@ -118,7 +118,7 @@ def pdist(x: Value, metric: Value = "euclidean") -> Value:
     return scipy.spatial.distance.pdist(matrix(x), name)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def pdist2(x: Value, y: Value, metric: Value = "euclidean") -> Value:
     import scipy.spatial.distance
 
@@ -126,7 +126,7 @@ def pdist2(x: Value, y: Value, metric: Value = "euclidean") -> Value:
     return scipy.spatial.distance.cdist(matrix(x), matrix(y), name)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def squareform(x: Value) -> Value:
     import scipy.spatial.distance
 
@@ -135,7 +135,7 @@ def squareform(x: Value) -> Value:
     return scipy.spatial.distance.squareform(given, checks=False)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def linkage(x: Value, method: Value = "single", metric: Value = "euclidean") -> Value:
     import scipy.cluster.hierarchy
 
@@ -151,7 +151,7 @@ def scipy_linkage(tree: Value) -> Grid:
     return np.asarray(scipy.cluster.hierarchy.from_mlab_linkage(matrix(tree)))
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def cmdscale(distances: Value, most: Value = None) -> Value:
     array = matrix(distances)
     squares = (squareform(array) if len(array) == 1 else array) ** 2
@@ -170,7 +170,7 @@ def _largest_positive(columns: Grid) -> Grid:
     return result
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def pca(x: Value) -> Value:
     array = matrix(x)
     centred = array - array.mean(0)

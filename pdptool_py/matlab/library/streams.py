@@ -12,7 +12,7 @@ from pdptool_py.matlab.core.printf import formatted
 from pdptool_py.matlab.core.values import MatlabError, Value, integer, is_char, text
 from pdptool_py.matlab.library.conversions import scanned
 from pdptool_py.matlab.library.disk import on_path
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 from pdptool_py.matlab.session import session
 
 FORMATS = ("short", "long", "compact", "loose", "default")
@@ -25,12 +25,12 @@ def stream_of(handle: Value) -> IO[str]:
     return streams[integer(handle)]
 
 
-@function("nothing", "disp", "display")
+@function("nothing", "disp", "display", **PLAIN)
 def disp(value: Value) -> None:
     sys.stdout.write(untitled(value, session().long_format))
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def fprintf(first: Value, *rest: Value) -> None:
     if is_char(first):
         sys.stdout.write(formatted(first, rest))
@@ -38,14 +38,14 @@ def fprintf(first: Value, *rest: Value) -> None:
         stream_of(first).write(formatted(rest[0], rest[1:]))
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def format_(*words: Value) -> None:
     for word in [choice(word, *FORMATS) for word in words or ["short"]]:
         if word not in ("compact", "loose"):
             session().long_format = word == "long"
 
 
-@function("number")
+@function("number", **PLAIN)
 def fopen(name: Value, mode: Value = "r") -> Value:
     access = choice(text(mode).replace("t", "").replace("b", ""), "r", "w", "a", "r+", "w+", "a+")
     path, files = on_path(name) if access == "r" else text(name), session().open_files
@@ -57,7 +57,7 @@ def fopen(name: Value, mode: Value = "r") -> Value:
     return handle, ""
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def fclose(handle: Value) -> Value:
     files = session().open_files
     for key in list(files) if is_char(handle) and choice(handle, "all") else [integer(handle)]:
@@ -67,12 +67,12 @@ def fclose(handle: Value) -> Value:
     return 0
 
 
-@function()
+@function(**PLAIN)
 def fgets(handle: Value) -> Value:
     return stream_of(handle).readline() or -1
 
 
-@function()
+@function(**PLAIN)
 def fgetl(handle: Value) -> Value:
     line = stream_of(handle).readline()
     return line.removesuffix("\n").removesuffix("\r") if line else -1
@@ -87,12 +87,12 @@ def feof(handle: Value) -> bool:
     return ended
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def frewind(handle: Value) -> None:
     stream_of(handle).seek(0)
 
 
-@function()
+@function(**PLAIN)
 def fscanf(handle: Value, template: Value, size: Value = None) -> Value:
     stream = stream_of(handle)
     place = stream.tell()

@@ -33,7 +33,7 @@ from pdptool_py.matlab.core.values import (
     tidy,
 )
 from pdptool_py.matlab.library.operators import paired
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 
 BLANKS = " \t\n\v\f\r\0"
 
@@ -51,7 +51,7 @@ def _editor(name: str, rule: Callable[[str], str]) -> None:
             return for_each(value, rule)
         return padded([rule(row) for row in texts(value)]) if is_char(value) else value
 
-    function("same", name)(edit)
+    function("edited", name)(edit)
 
 
 _editor("upper", str.upper)
@@ -67,14 +67,14 @@ def _letter_test(name: str, test: Callable[[str], bool]) -> None:
         found = [is_char(value) and test(x) for x in flat(grid(value))]
         return np.array(found, bool).reshape(shape(value), order="F")
 
-    function("bools", name)(each)
+    function("bools", name, **PLAIN)(each)
 
 
 _letter_test("isspace", str.isspace)
 _letter_test("isletter", str.isalpha)
 
 
-@function()
+@function(**PLAIN)
 def char(*values: Value) -> Value:
     if len(values) == 1 and not is_cell(values[0]):
         return characters(matrix(values[0]))
@@ -84,10 +84,12 @@ def char(*values: Value) -> Value:
     return padded(rows)
 
 
-function("any", "strvcat")(lambda *values: padded([x for v in values for x in texts(v) if x]))
+function("any", "strvcat", **PLAIN)(
+    lambda *values: padded([x for v in values for x in texts(v) if x])
+)
 
 
-@function()
+@function(**PLAIN)
 def cellstr(value: Value) -> Value:
     if is_cell(value):
         return grid(value)
@@ -125,10 +127,10 @@ def _among(a: Value, b: Value) -> Value:
     return None
 
 
-function("bools", "strcmp", quick=_among)(lambda a, b: _compared(a, b, operator.eq))
-function("bools", "strcmpi")(lambda a, b: _compared(a, b, lambda x, y: x.lower() == y.lower()))
-function("bools", "strncmp")(lambda a, b, n: _compared(a, b, _same_start(n, str)))
-function("bools", "strncmpi")(lambda a, b, n: _compared(a, b, _same_start(n, str.lower)))
+function("test", "strcmp", quick=_among)(lambda a, b: _compared(a, b, operator.eq))
+function("test", "strcmpi")(lambda a, b: _compared(a, b, lambda x, y: x.lower() == y.lower()))
+function("test", "strncmp")(lambda a, b, n: _compared(a, b, _same_start(n, str)))
+function("test", "strncmpi")(lambda a, b, n: _compared(a, b, _same_start(n, str.lower)))
 
 
 def _pattern_test(name: str, test: Callable[[str, str], bool]) -> None:
@@ -137,7 +139,7 @@ def _pattern_test(name: str, test: Callable[[str, str], bool]) -> None:
         found = for_each(value, lambda x: any(test(change(x), change(p)) for p in texts(patterns)))
         return np.asarray(found, bool)
 
-    function("bools", name)(tested)
+    function("bools", name, **PLAIN)(tested)
 
 
 _pattern_test("contains", operator.contains)
@@ -149,7 +151,7 @@ def _places(found: list[int]) -> Value:
     return tidy(np.array(found, float)) if found else empty()
 
 
-@function()
+@function(**PLAIN)
 def strfind(value: Value, pattern: Value) -> Value:
     if not (is_cell(value) or is_char(value)):
         value, pattern = characters(matrix(value)), characters(matrix(pattern))
@@ -157,17 +159,19 @@ def strfind(value: Value, pattern: Value) -> Value:
     return for_each(value, lambda word: _places([x.start() + 1 for x in search.finditer(word)]))
 
 
-function("any", "findstr")(lambda a, b: strfind(*((a, b) if count(a) >= count(b) else (b, a))))
+function("any", "findstr", **PLAIN)(
+    lambda a, b: strfind(*((a, b) if count(a) >= count(b) else (b, a)))
+)
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def strmatch(start: Value, words: Value, exact: Value = None) -> Value:
     test = str.startswith if exact is None else lambda x, y: x.rstrip() == y.rstrip()
     found = [k for k, word in enumerate(texts(words), 1) if test(word, text(start))]
     return np.array(found, float).reshape(-1, 1)
 
 
-@function("same")
+@function("edited")
 def strrep(value: Value, old: Value, new: Value) -> Value:
     target, replacement = text(old), text(new)
 
@@ -182,7 +186,7 @@ def strrep(value: Value, old: Value, new: Value) -> Value:
     return for_each(value, replaced)
 
 
-@function()
+@function("spelt")
 def strcat(*parts: Value) -> Value:
     if not any(map(is_cell, parts)):
         columns = [[row.rstrip(BLANKS[:-1]) for row in texts(char(part))] for part in parts]
@@ -197,7 +201,7 @@ def strcat(*parts: Value) -> Value:
     return result
 
 
-@function()
+@function("words")
 def strsplit(value: Value, *options: Value) -> Value:
     given = [unescaped(x) for x in texts(options[0])] if len(options) % 2 else list(BLANKS[:-1])
     collapse = named_options(options[len(options) % 2 :], collapsedelimiters=True)
@@ -210,7 +214,7 @@ def strjoin(words: Value, separator: Value = " ") -> str:
     return unescaped(text(separator)).join(texts(words))
 
 
-@function()
+@function(**PLAIN)
 def strtok(value: Value, delimiters: Value = BLANKS) -> Value:
     marks = re.escape(text(delimiters))
     search = re.compile(f"[{marks}]*([^{marks}]*)(.*)", re.DOTALL)
@@ -249,7 +253,7 @@ def _matches(word: str, search: re.Pattern[str], output: str, once: bool) -> Val
     return (results[0] if results else "" if output == "match" else []) if once else results
 
 
-@function()
+@function(**PLAIN)
 def regexp(value: Value, pattern: Value, *options: Value, nargout: int = 1) -> Value:
     words = [choice(option, *OUTPUTS, *MODES) for option in options]
     search = _compiled(pattern, set(words))
@@ -262,12 +266,12 @@ def regexp(value: Value, pattern: Value, *options: Value, nargout: int = 1) -> V
     return tuple(map(result, outputs[: max(nargout, 1)]))
 
 
-@function()
+@function(**PLAIN)
 def regexpi(value: Value, pattern: Value, *options: Value, nargout: int = 1) -> Value:
     return regexp(value, pattern, *options, "ignorecase", nargout=nargout)
 
 
-@function("same")
+@function("edited")
 def regexprep(value: Value, patterns: Value, replacements: Value, *options: Value) -> Value:
     flags = {choice(option, *MODES) for option in options}
     searches = [_compiled(pattern, flags) for pattern in texts(patterns)]

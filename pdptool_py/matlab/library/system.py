@@ -28,7 +28,7 @@ from pdptool_py.matlab.core.values import (
     text,
     vector,
 )
-from pdptool_py.matlab.library.registry import function
+from pdptool_py.matlab.library.registry import PLAIN, function
 from pdptool_py.matlab.session import session
 
 
@@ -46,13 +46,13 @@ def _message(arguments: Sequence[Value]) -> tuple[str, str]:
     return formatted(first, rest) if rest else text(first), ""
 
 
-@function("nothing", "error", "rethrow", "throw")
+@function("nothing", "error", "rethrow", "throw", **PLAIN)
 def error(*arguments: Value) -> None:
     if count(arguments[0]):
         raise MatlabError(*_message(arguments))
 
 
-@function("any", "MException")
+@function("any", "MException", **PLAIN)
 def exception(identifier: Value, template: Value, *values: Value) -> Value:
     return Struct(identifier=text(identifier), message=formatted(template, values))
 
@@ -60,13 +60,13 @@ def exception(identifier: Value, template: Value, *values: Value) -> Value:
 function("text", "getReport")(lambda caught: text(caught.message))
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def assert_(condition: Value, *message: Value) -> None:
     if not holds(condition):
         raise MatlabError(*_message(message or ["Assertion failed."]))
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def warning(*arguments: Value) -> None:
     if is_char(arguments[0]) and arguments[0] in ("on", "off"):
         if arguments[1:] in ((), ("all",)):
@@ -75,14 +75,14 @@ def warning(*arguments: Value) -> None:
         warnings.warn(_message(arguments)[0], PDPWarning, stacklevel=1)
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def tic(*, nargout: int = 1) -> Value:
     if not nargout:
         session().started = time.perf_counter()
     return time.perf_counter()
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def toc(since: Value = None, *, nargout: int = 1) -> Value:
     started = session().started if since is None else number(since)
     if started is None:
@@ -92,13 +92,13 @@ def toc(since: Value = None, *, nargout: int = 1) -> Value:
     return time.perf_counter() - started
 
 
-@function("numbers")
+@function("numbers", **PLAIN)
 def clock() -> Value:
     now = time.time()
     return np.array([*time.localtime(now)[:5], now % 60])
 
 
-@function("number")
+@function("number", **PLAIN)
 def etime(later: Value, earlier: Value) -> Value:
     def seconds(moment: Value) -> float:
         *whole, second = vector(moment).tolist()
@@ -107,20 +107,22 @@ def etime(later: Value, earlier: Value) -> Value:
     return seconds(later) - seconds(earlier)
 
 
-function("number", "cputime")(lambda: time.process_time())
+function("number", "cputime", **PLAIN)(lambda: time.process_time())
 function("text", "date")(lambda: time.strftime("%d-%b-%Y"))
 function("bool", "ispc")(lambda: sys.platform == "win32")
 function("bool", "ismac")(lambda: sys.platform == "darwin")
 function("bool", "isunix")(lambda: os.name == "posix")
 function("text", "getenv")(lambda name: os.environ.get(text(name), ""))
-function("nothing", "clc", "home", "beep", "more", "echo", "drawnow", "shg")(lambda *_: None)
+function("nothing", "clc", "home", "beep", "more", "echo", "drawnow", "shg", **PLAIN)(
+    lambda *_: None
+)
 
 DAYS_TO_1970 = 719529
 DATE_PARTS = {"yyyy": "%Y", "yy": "%y", "mmmm": "%B", "mmm": "%b", "mm": "%m", "dddd": "%A"}
 DATE_PARTS |= {"ddd": "%a", "dd": "%d", "HH": "%H", "MM": "%M", "SS": "%S", "%": "%%"}
 
 
-@function("number")
+@function("number", **PLAIN)
 def now() -> Value:
     return DAYS_TO_1970 + (time.time() + time.localtime().tm_gmtoff) / 86400
 
@@ -135,7 +137,7 @@ def datestr(days: Value, style: Value = "dd-mmm-yyyy HH:MM:SS") -> str:
     return time.strftime(re.sub("|".join(DATE_PARTS), lambda x: DATE_PARTS[x[0]], style), moment)
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def pause(seconds: Value = None) -> None:
     if not (sys.stdin and sys.stdin.isatty()) or is_char(seconds):
         return  # nobody is watching
@@ -146,12 +148,12 @@ def pause(seconds: Value = None) -> None:
         time.sleep(number(seconds))
 
 
-@function("nothing", "exit", "quit")
+@function("nothing", "exit", "quit", **PLAIN)
 def exit_(status: Value = 0) -> None:
     raise Quit(0 if is_char(status) else int(number(status)))
 
 
-@function("nothing")
+@function("nothing", **PLAIN)
 def launchnet(*_: Value) -> None:
     has_display = (
         sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ

@@ -8,7 +8,7 @@ from pdptool_py.matlab.translate import calls, subscripts, types
 from pdptool_py.matlab.translate.code import Code, Freshness, call, copied, quoted
 from pdptool_py.matlab.translate.expressions import ExpressionWriter, Step, picks_several
 from pdptool_py.matlab.translate.types import ANY, Type
-from pdptool_py.mcode import tree
+from pdptool_py.matlab_parser import tree
 
 
 class AssignmentWriter(ExpressionWriter):

@@ -7,6 +7,7 @@ import os
 from dataclasses import replace
 
 from pdptool_py.matlab.bundled import EXAMPLES
+from pdptool_py.matlab.core.values import UnsupportedError
 from pdptool_py.matlab.library.registry import FUNCTIONS
 from pdptool_py.matlab.octave import refusal
 from pdptool_py.matlab.translate import idioms, network, types
@@ -22,16 +23,10 @@ from pdptool_py.matlab.translate.code import (
 )
 from pdptool_py.matlab.translate.effects import NEW_NETWORK, Effect, effect_of
 from pdptool_py.matlab.translate.project import Kind
+from pdptool_py.matlab.translate.results import result_types
 from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, FUNCTION, TEXT, Type
 from pdptool_py.matlab.translate.writer import Writer
-from pdptool_py.mcode import tree
-
-# Where a library function's other outputs differ in type from its first.
-LATER_OUTPUTS = dict.fromkeys(
-    ["sort", "sortrows", "unique", "ismember", "max", "min"], types.NUMBERS
-)
-LATER_OUTPUTS |= {"fopen": ANY}
-OTHER_STREAMS = ("randn", "normrnd", "randsample")
+from pdptool_py.matlab_parser import tree
 
 
 def counts_outputs(function: tree.Function) -> bool:
@@ -87,22 +82,40 @@ def function_call(writer: Writer, name: str, arguments: list[Code], nargout: int
 
 def _may_be_variable(writer: Writer, name: str, arguments: list[Code]) -> bool:
     """Whether other code has probably made a variable of a function's name, as with `gamma`."""
-    odd_call = FUNCTIONS[name].needs_arguments and not arguments
+    odd_call = FUNCTIONS[name].fewest_arguments > 0 and not arguments
     return writer.is_open and (odd_call or name in ("keys", "values"))
 
 
 def _library_call(writer: Writer, name: str, arguments: list[Code], nargout: int) -> Code:
-    if len(arguments) > FUNCTIONS[name].most_arguments:
-        return writer.unsupported(f"{name} with {len(arguments)} arguments is not supported")
-    if name in OTHER_STREAMS:
-        writer.note(f"{name}'s numbers follow the seed, but are not the ones that MATLAB draws")
+    entry = FUNCTIONS[name]
+    if reason := _refused_form(name, arguments, nargout):
+        return writer.unsupported(reason)
+    if entry.caveat:
+        writer.note(f"{name}: {entry.caveat}")
     if name in ("rand", "randn") and arguments and arguments[0].type.kind == "text":
         if name == "rand" and arguments[0].literal != "twister":
             writer.note("this old generator follows the seed, but does not draw MATLAB's numbers")
         return call(f"ml.{name}", arguments)
-    if name in ("feval", "cellfun", "arrayfun", "structfun"):
+    if not entry.pure and not all(x.type.numeric for x in arguments):
         arguments = writer.calling(Effect.ANYTHING, arguments)
     return idioms.library_call(name, arguments, nargout)
+
+
+def _refused_form(name: str, arguments: list[Code], nargout: int) -> str | None:
+    """Why a call would stop the run, as far as its words tell."""
+    entry = FUNCTIONS[name]
+    if entry.most_outputs is not None and nargout > entry.most_outputs:
+        return f"{name} with {nargout} outputs is not supported"
+    if any(x.text.startswith("*") for x in arguments):
+        return None
+    if len(arguments) > entry.most_arguments:
+        return f"{name} with {len(arguments)} arguments is not supported"
+    try:
+        if entry.check:
+            entry.check(*(x.literal for x in arguments))
+    except UnsupportedError as error:
+        return f"{name}: {error}"
+    return None
 
 
 def definition(writer: Writer, name: str) -> tree.Function:
@@ -269,9 +282,5 @@ def output_types(
         elif name == "size":
             results = [types.COUNT] * nargout
         elif kind == "library":
-            results = [idioms.result_type(name, given, nargout)] * nargout
-            if name in LATER_OUTPUTS and not (name in ("max", "min") and results[0] == FLOAT):
-                results[1:] = [LATER_OUTPUTS[name]] * (nargout - 1)
-            if name == "find":
-                del results[2:]  # the values found, which may be logical or text
+            results = result_types(FUNCTIONS[name], given, nargout)
     return [*results, *[ANY] * nargout][:nargout]

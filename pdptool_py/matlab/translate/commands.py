@@ -19,7 +19,7 @@ from pdptool_py.matlab.translate.scope import (
 )
 from pdptool_py.matlab.translate.types import ANY, MAYBE
 from pdptool_py.matlab.translate.writer import OPEN
-from pdptool_py.mcode import tree
+from pdptool_py.matlab_parser import tree
 
 SPECIAL_WITH_VALUE = ("exist", "nargin", "nargout", "str2num", "who")
 EVERYTHING = ("all", "-all", "variables", "classes")
@@ -65,7 +65,7 @@ class CommandWriter(AssignmentWriter):
             self._save(arguments)
         else:
             silent = kind in ("command", "special") and name not in SPECIAL_WITH_VALUE
-            silent |= kind == "library" and FUNCTIONS[name].result == "nothing"
+            silent |= kind == "library" and FUNCTIONS[name].result in ("nothing", "handle")
             silent |= kind == "function" and not calls.definition(self, name).outputs
             self._answer(node, not silent)
 

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from pdptool_py.matlab.translate.project import Project, Source
 from pdptool_py.matlab.translate.scope import OTHER_CODE, assigned_names
-from pdptool_py.mcode import tree
+from pdptool_py.matlab_parser import tree
 
 NEW_NETWORK = ("loadscript", "pdpinit", "pdpquit", "pdp")
 BY_NAME = ("eval", "feval", "input", "run", "str2func", "str2num")  # they run code named in text

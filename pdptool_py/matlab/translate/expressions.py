@@ -22,8 +22,8 @@ from pdptool_py.matlab.translate.code import (
 from pdptool_py.matlab.translate.effects import Effect
 from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, FUNCTION, Type
 from pdptool_py.matlab.translate.writer import Writer
-from pdptool_py.mcode import tree
-from pdptool_py.mcode.refusals import VERSION_3, VERSION_3_FIELDS
+from pdptool_py.matlab_parser import tree
+from pdptool_py.matlab_parser.refusals import VERSION_3, VERSION_3_FIELDS
 
 Step = tree.Index | tree.Field
 SIZE_FUNCTIONS = ("numel", "length")

@@ -10,7 +10,8 @@ from pdptool_py.matlab.core.printf import unescaped
 from pdptool_py.matlab.library.registry import FUNCTIONS
 from pdptool_py.matlab.translate import fstrings, subscripts, types
 from pdptool_py.matlab.translate.code import Binding, Code, Freshness, attribute_name, call, infix
-from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, TEXT, Size, Type
+from pdptool_py.matlab.translate.results import result_types
+from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, Size
 
 CONSTANTS = {
     "true": Code("True", BOOL, literal=True),
@@ -24,11 +25,6 @@ CONSTANTS = {
 FILLS = {"zeros": "np.zeros({})", "ones": "np.ones({})", "false": "np.zeros({}, dtype=bool)"}
 FILLS |= {"nan": "np.full({}, np.nan)", "NaN": "np.full({}, np.nan)"}
 FILLS |= {"true": "np.ones({}, dtype=bool)"}
-# With the number of arguments that they take. NumPy's sqrt and log would hide a complex result.
-AS_IN_NUMPY = dict.fromkeys(["abs", "exp", "tanh", "sin", "cos", "floor", "ceil", "isnan"], 1)
-AS_IN_NUMPY |= {"max": 2, "min": 2}
-WRAPPING = ("struct", "setfield", "horzcat", "vertcat", "cat")  # may keep an argument whole
-SIMPLE = {"number": FLOAT, "count": types.COUNT, "bool": BOOL, "text": TEXT}
 
 
 def library_call(name: str, arguments: list[Code], nargout: int) -> Code:
@@ -41,71 +37,15 @@ def library_call(name: str, arguments: list[Code], nargout: int) -> Code:
     if nargout < 2 and not unpacked and (plain := _idiom(name, arguments)):
         return plain
     entry = FUNCTIONS[name]
-    counted = nargout > 1 or (nargout == 0 and entry.result == "nothing" and entry.counts_outputs)
-    result = result_type(name, [x.type for x in arguments] if not unpacked else [ANY, ANY], nargout)
+    silent = entry.result in ("nothing", "handle")
+    counted = nargout > 1 or (nargout == 0 and silent and entry.counts_outputs)
+    result = result_types(entry, [x.type for x in arguments] if not unpacked else [ANY] * 4, 1)[0]
     code = call(
         f"ml.{attribute_name(name)}", [*arguments, *[f"nargout={nargout}"] * counted], result
     )
-    if result.numeric or result.immutable:
+    if nargout < 2 and (result.numeric or result.immutable):
         return code
-    return code.sharing(Freshness.NEW, *arguments, parts=name not in WRAPPING)
-
-
-def result_type(name: str, given: list[Type], nargout: int) -> Type:
-    """The type of the result, or of each result if there are several."""
-    result = FUNCTIONS[name].result
-    first = given[0] if given else ANY
-    if name == "size":
-        return FLOAT if nargout > 1 or (len(given) == 2 and given[1].scalar) else types.array(None)
-    if name.removeprefix("nan") in ("max", "min"):
-        compared = given if len(given) == 2 else given[:1]
-        if all(x.logical or x.kind == "any" for x in compared):
-            return ANY  # the maximum of logical values is logical
-        if len(given) == 2:
-            return types.loosened(types.combined("numbers", *given))
-        if not (first.shape and first.shape[0] and isinstance(first.shape[0], int)):
-            return Type("numbers", planar=first.planar)  # the maximum of nothing is empty
-    if result in ("sum", "all"):
-        if len(given) == 1 and (first.scalar or first.rank == 1 or types.loosened(first).column):
-            return FLOAT if result == "sum" else BOOL
-        return Type("numbers" if result == "sum" else "bools", planar=all(x.planar for x in given))
-    if result == "same" and first.numeric and (nargout < 2 or not first.logical):
-        planar = first.planar and name not in ("reshape", "repmat", "repelem", "permute")
-        return Type("bools" if first.logical else "numbers", planar=planar)
-    if nargout > 1:
-        return types.NUMBERS if result == "numbers" else TEXT if name == "fileparts" else ANY
-    if result in ("each number", "each bool"):
-        return types.loosened(
-            types.combined("bools" if result == "each bool" else "numbers", *given)
-        )
-    if result == "sized":
-        if not given:
-            return FLOAT
-        return Type("numbers", planar=len(given) == 2 or (len(given) == 1 and first.scalar))
-    if result in ("numbers", "bools"):
-        if (
-            name.startswith("str")
-            and result == "bools"
-            and all(x.kind == "text" or x.numeric for x in given)
-        ):
-            return BOOL
-        if name in ("isfield", "isKey") and given[-1].kind == "text":
-            return BOOL
-        if name == "randi" and len(given) == 1:
-            return FLOAT
-        spatial = ("meshgrid", "ndgrid", "randi", "true", "false", "accumarray", "vecnorm")
-        return Type(result, planar=name not in spatial and len(given) < 2 and first.planar)
-    if first.kind == "text" and name in ("upper", "lower", "strtrim", "strrep", "regexprep"):
-        return TEXT
-    if (name in ("num2str", "int2str") and first.scalar) or name == "fullfile":
-        return TEXT
-    if name == "strcat" and all(x.kind == "text" for x in given):
-        return TEXT
-    if name == "Map":
-        return types.MAP
-    if name == "strsplit":
-        return types.cell_list(None, TEXT)
-    return FLOAT if name in ("toc", "tic") else SIMPLE.get(result, ANY)
+    return code.sharing(Freshness.NEW, *arguments, parts=entry.result == "same")
 
 
 def _with_plain_template(arguments: list[Code]) -> list[Code]:
@@ -127,7 +67,11 @@ def _idiom(name: str, arguments: list[Code]) -> Code | None:
         return CONSTANTS.get(name)
     if name in FILLS:
         return _filled(name, arguments)
-    if AS_IN_NUMPY.get(name) == len(arguments) and (plain := _in_numpy(name, arguments)):
+    entry = FUNCTIONS[name]
+    is_each = (
+        entry.python and len(arguments) == 1 and entry.result in ("each number", "each bool")
+    ) or (entry.result == "extreme" and len(arguments) == 2)
+    if is_each and (plain := _in_numpy(name, arguments)):
         return plain
     if name == "struct":
         return _struct(arguments)
@@ -139,11 +83,14 @@ def _in_numpy(name: str, arguments: list[Code]) -> Code | None:
     given = [x.type for x in arguments]
     if not all(x.kind in ("number", "numbers") and (x.planar or len(given) == 1) for x in given):
         return None
-    keeps_ints = name in ("abs", "floor", "ceil", "max", "min")
+    keeps_ints = name in ("abs", "floor", "ceil", "fix", "sign") or len(given) == 2
     if keeps_ints and not any(x.rank for x in given):
         return None
-    result = replace(types.combined("bools" if name == "isnan" else "numbers", *given), numpy=True)
-    function = f"np.f{name}" if len(given) == 2 else f"np.{name}"
+    result = replace(
+        types.combined("bools" if FUNCTIONS[name].result == "each bool" else "numbers", *given),
+        numpy=True,
+    )
+    function = f"np.f{name[-3:]}" if len(given) == 2 else str(FUNCTIONS[name].python)
     return call(function, arguments, replace(result, floating=not result.logical))
 
 

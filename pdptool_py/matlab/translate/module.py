@@ -16,7 +16,7 @@ from pdptool_py.matlab.translate.scope import Inherited, asks_handles_for_severa
 from pdptool_py.matlab.translate.statements import StatementWriter, comment
 from pdptool_py.matlab.translate.types import ANY, MAYBE, Type
 from pdptool_py.matlab.translate.writer import OPEN, File, Line, Note, Signatures
-from pdptool_py.mcode import tree
+from pdptool_py.matlab_parser import tree
 
 MARK = "# Ported from "
 ROUNDS = 4  # each takes the types of local functions' arguments and results one call further

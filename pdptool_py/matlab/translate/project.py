@@ -13,7 +13,7 @@ from typing import Literal
 from pdptool_py import commands
 from pdptool_py.matlab.bundled import example_names
 from pdptool_py.matlab.library.registry import FUNCTIONS
-from pdptool_py.mcode import parse_file, tree
+from pdptool_py.matlab_parser import parse_file, tree
 
 Kind = Literal["command", "function", "script", "example", "special", "library", "unknown"]
 

@@ -8,13 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pdptool_py.matlab.library.registry import FUNCTIONS
 from pdptool_py.matlab.netview import network_fields
 from pdptool_py.matlab.translate.project import Project
-from pdptool_py.mcode import tree
+from pdptool_py.matlab_parser import tree
 
-GRAPHICS = {"bar", "barh", "errorbar", "imagesc", "line", "loglog", "plot", "scatter", "semilogx"}
-GRAPHICS |= {"colorbar", "figure", "gca", "gcf", "legend", "semilogy", "stairs", "subplot", "text"}
-GRAPHICS |= {"title", "xlabel", "xline", "ylabel", "yline"}
 OTHER_CODE = ("function", "script", "unknown")
 
 
@@ -186,7 +184,10 @@ def _graphics_handles(nodes: list[tree.Node], variables: set[str]) -> set[str]:
     others: set[str | None] = set()
     for node in nodes:
         if isinstance(node, tree.Assign) and not isinstance(node.targets[0], tree.Field):
-            is_handle = tree.root_name(node.value) in GRAPHICS - variables
+            name = tree.root_name(node.value)
+            is_handle = (
+                name in FUNCTIONS and name not in variables and FUNCTIONS[name].result == "handle"
+            )
             (drawn if is_handle else others).update(map(tree.root_name, node.targets))
     return variables & drawn - others
 

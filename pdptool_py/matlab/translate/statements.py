@@ -12,7 +12,7 @@ from pdptool_py.matlab.translate.commands import CommandWriter
 from pdptool_py.matlab.translate.scope import Inherited, Scope
 from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, Type, Variables
 from pdptool_py.matlab.translate.writer import File, Line
-from pdptool_py.mcode import tree
+from pdptool_py.matlab_parser import tree
 
 
 @dataclass

@@ -14,7 +14,7 @@ from pdptool_py.matlab.translate.effects import Effect
 from pdptool_py.matlab.translate.project import Project
 from pdptool_py.matlab.translate.scope import Inherited, Scope
 from pdptool_py.matlab.translate.types import ANY, Symbol, Type, Variables
-from pdptool_py.mcode import tree
+from pdptool_py.matlab_parser import tree
 
 OPEN = "?"  # among the variables once there may be others, whose names we don't know
 

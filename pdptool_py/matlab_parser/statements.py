@@ -11,9 +11,16 @@ from tree_sitter import Node
 
 from pdptool_py.errors import FileError
 from pdptool_py.files import FilePath, check_utf8, read_text
-from pdptool_py.mcode import tree
-from pdptool_py.mcode.expressions import GAP, TRIVIA, ExpressionReader, line_of, text_of, unquoted
-from pdptool_py.mcode.refusals import refuse_version_3, syntax_error
+from pdptool_py.matlab_parser import tree
+from pdptool_py.matlab_parser.expressions import (
+    GAP,
+    TRIVIA,
+    ExpressionReader,
+    line_of,
+    text_of,
+    unquoted,
+)
+from pdptool_py.matlab_parser.refusals import refuse_version_3, syntax_error
 
 MAX_BYTES = 5_000_000
 MAX_BLOCKS = 16  # if, for, while, switch, try and function, one inside another

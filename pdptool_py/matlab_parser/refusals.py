@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from pdptool_py.errors import FileError
 from pdptool_py.files import FilePath
-from pdptool_py.mcode import tree
+from pdptool_py.matlab_parser import tree
 
 HINTS = {
     "[\u2018\u2019\u201c\u201d]": "curly quotes are not MATLAB's; type ' instead",

@@ -13,7 +13,7 @@ from tree_sitter import Node
 
 from pdptool_py.errors import FileError
 from pdptool_py.files import FilePath
-from pdptool_py.mcode import tree
+from pdptool_py.matlab_parser import tree
 
 MAX_DEPTH = 200  # operators, subscripts and brackets, one inside another
 BRACKET_DEPTH = 5  # what a pair of brackets counts for

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pdptool_py.errors import FileError
 from pdptool_py.files import FilePath
-from pdptool_py.mcode import tree
+from pdptool_py.matlab_parser import tree
 
 MOST_NUMBERS = 20_000_000  # in all the values that a file makes
 MOST_RECORDS = 200_000
