@@ -24,7 +24,7 @@ def verdict(target: str, met: bool) -> str:
 def timed_line(row: Row, times: dict[Contestant, float], remarks: dict[str, float]) -> Line:
     """A lead is over the fastest peer. With no peer, it is a gain over our other settings."""
     line = {each.label: figure(time) for each, time in times.items()}
-    ours, fastest = times[row.ours], min(row.peers, key=times.get)
+    ours, fastest = times[row.ours], min(times.keys() - {row.ours}, key=times.get)
     ratio = times[fastest] / ours
     line[fastest.label] = f"**{line[fastest.label]}**"
     line["Lead" if fastest.is_peer else "Gain"] = f"{ratio:.2f}x"

@@ -11,37 +11,46 @@ import numpy as np
 from benchmarks.bptt.job import BETA2, CLEARVAL, EPSILON, MOMENTUM, Job, Weights, outcome
 
 
-def gradient(job: Job, w: Weights, inputs, targets):
-    """By hand: `grad` would add to the context's gradient at every step, which is slower."""
+def flat(array):
+    return array.reshape(-1, array.shape[-1])
 
-    def forward(context, drive):
+
+def forward(job: Job, w: Weights, inputs, targets):
+    """The log likelihood, and the states and log outputs that gave it."""
+
+    def step(context, drive):
         hidden = jax.nn.sigmoid(drive + context @ w.from_context)
         return hidden, (context, hidden)
+
+    drives = (w.from_input[inputs] if job.words else inputs @ w.from_input) + w.hidden_bias
+    cleared = jnp.full_like(drives[0], CLEARVAL)
+    _, (contexts, hidden) = jax.lax.scan(step, cleared, drives, unroll=True)
+    logs = jax.nn.log_softmax(flat(hidden) @ w.from_hidden + w.output_bias)
+    return jnp.take_along_axis(logs, targets.reshape(-1, 1), 1).sum(), (contexts, hidden, logs)
+
+
+def gradient(job: Job, w: Weights, inputs, targets):
+    """`grad` is the quickest for one sequence, and a backward pass by hand for a batch of words."""
+    if job.batch == 1 or not job.words:
+        both = jax.value_and_grad(partial(forward, job), has_aux=True)
+        (likelihood, _), wed = both(w, inputs, targets)
+        return wed, -likelihood
 
     def backward(later, step):
         hidden, error = step
         delta = (error + later @ w.from_context.T) * hidden * (1 - hidden)
         return delta, delta
 
-    def flat(array):
-        return array.reshape(-1, array.shape[-1])
-
-    drives = (w.from_input[inputs] if job.words else inputs @ w.from_input) + w.hidden_bias
-    _, (contexts, hidden) = jax.lax.scan(forward, jnp.full_like(drives[0], CLEARVAL), drives)
-    logs = jax.nn.log_softmax(flat(hidden) @ w.from_hidden + w.output_bias)
-    wanted = targets.reshape(-1, 1)
-    error = (wanted == jnp.arange(job.outputs)) - jnp.exp(logs)
-    errors = (error @ w.from_hidden.T).reshape(hidden.shape)
-    _, delta = jax.lax.scan(backward, jnp.zeros_like(drives[0]), (hidden, errors), reverse=True)
+    likelihood, (contexts, hidden, logs) = forward(job, w, inputs, targets)
+    error = (targets.reshape(-1, 1) == jnp.arange(job.outputs)) - jnp.exp(logs)
+    steps = (hidden, (error @ w.from_hidden.T).reshape(hidden.shape))
+    _, delta = jax.lax.scan(backward, jnp.zeros_like(hidden[0]), steps, reverse=True, unroll=True)
     delta = flat(delta)
-    if job.words:
-        from_input = jnp.zeros_like(w.from_input).at[inputs.ravel()].add(delta)
-    else:
-        from_input = flat(inputs).T @ delta
+    from_input = jnp.zeros_like(w.from_input).at[inputs.ravel()].add(delta)
     wed = Weights(
         from_input, flat(contexts).T @ delta, delta.sum(0), flat(hidden).T @ error, error.sum(0)
     )
-    return wed, -jnp.take_along_axis(logs, wanted, 1).sum()
+    return wed, -likelihood
 
 
 def learn(job: Job, state, batch):
