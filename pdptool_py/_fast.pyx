@@ -53,3 +53,12 @@ def lanes():
 def instruction_sets():
     """The builds, beyond the baseline, that this processor can run, the fastest first."""
     return ["avx512"] * has_avx512() + ["avx2"] * has_avx2()
+
+
+cdef extern from "vector.h":
+    const char* VECTOR_INSTRUCTIONS
+
+
+def vector_instructions():
+    """What this build was compiled for, such as "AVX2" or "NEON"."""
+    return VECTOR_INSTRUCTIONS.decode()

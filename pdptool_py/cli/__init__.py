@@ -12,6 +12,8 @@ import sys
 import warnings
 from collections.abc import Sequence
 
+from pdptool_py import kernels
+from pdptool_py.console import write_utf8_when_redirected
 from pdptool_py.errors import PDPError
 from pdptool_py.version import VERSION
 
@@ -30,9 +32,10 @@ INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    write_utf8_when_redirected()
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(prog="pdptool", description="PDPTool's simulators in Python.")
-    parser.add_argument("--version", action="version", version=f"pdptool-py {VERSION}")
+    parser.add_argument("--version", action="store_true", help="name the release and its build")
     subparsers = parser.add_subparsers(metavar="COMMAND")
     for name, summary in SUBCOMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
@@ -41,6 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.add_arguments(subparser)
             subparser.set_defaults(subcommand=module.run)
     arguments = parser.parse_args(words)
+    if arguments.version:
+        arguments.subcommand = _show_version
     if "subcommand" not in arguments:
         parser.print_help()
         return 0
@@ -53,6 +58,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             return FAILED
         except KeyboardInterrupt:
             return INTERRUPTED
+
+
+def _show_version(_: argparse.Namespace) -> int:
+    print(f"pdptool-py {VERSION}, {kernels.description()}")
+    return 0
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

@@ -33,7 +33,12 @@ def chosen() -> str:
     return name
 
 
-def load() -> Any:
+def load(precision: str = "double") -> Any:
     """The chosen build's module. Every build has the interface in `_fast.pyi`."""
-    name = chosen()
+    name = chosen() if precision == "double" else f"{chosen()}_{precision}"
     return _fast if name == "baseline" else importlib.import_module(f"{__name__}.{name}")
+
+
+def description() -> str:
+    """The chosen build, with the instructions that it says it was compiled for."""
+    return f"{chosen()} build ({load().vector_instructions()})"

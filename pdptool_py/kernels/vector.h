@@ -1,48 +1,37 @@
 /* Vector primitives. A `vec` is LANES doubles and takes the ordinary arithmetic operators.
-   Without vector types (MSVC, or PDP_PLAIN defined) it is one double. */
+   The compiler, GCC or Clang, fuses a * b + c into one instruction where there is one. */
+#ifndef PDP_VECTOR_H
+#define PDP_VECTOR_H
+
 #include <stdint.h>
 #include <string.h>
 
-#if defined(__x86_64__) || defined(_M_X64)
-#include <immintrin.h>
-#define PDP_X86 1
-/* Idle momentum decays into denormals, which some processors take 100 times longer over. */
-static inline unsigned flush_denormals(void) {
-    unsigned saved = _mm_getcsr();
-    _mm_setcsr(saved | 0x8040);
-    return saved;
-}
-#define restore_denormals _mm_setcsr
-#else
-#define flush_denormals() 0u
-#define restore_denormals(saved) ((void)(saved))
-#endif
-
-#if defined(PDP_X86) && defined(__GNUC__)
-#define has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-#define has_avx512() (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-#else
-#define has_avx2() 0
-#define has_avx512() 0
-#endif
-
-#if defined(__GNUC__) && !defined(PDP_PLAIN)
+#include "processor.h"
 
 /* The kernels pass sizes as constants to inline functions, so that tiles live in registers. */
 #undef CYTHON_INLINE
 #define CYTHON_INLINE inline __attribute__((always_inline))
 
 #if defined(__AVX512F__)
+#define VECTOR_INSTRUCTIONS "AVX-512"
 #define LANES 8
 #define NATIVE(operation) _mm512_##operation##_pd
 #elif defined(__AVX2__)
+#define VECTOR_INSTRUCTIONS "AVX2"
 #define LANES 4
 #define NATIVE(operation) _mm256_##operation##_pd
-#else
+#elif defined(__x86_64__)
+#define VECTOR_INSTRUCTIONS "SSE2"
 #define LANES 2
-#ifdef PDP_X86
 #define NATIVE(operation) _mm_##operation##_pd
-#endif
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define VECTOR_INSTRUCTIONS "NEON"
+#define LANES 2
+#define NATIVE(operation) v##operation##q_f64
+#else
+#define VECTOR_INSTRUCTIONS "generic vectors"
+#define LANES 2
 #endif
 
 typedef double vec __attribute__((vector_size(8 * LANES), aligned(8)));
@@ -82,32 +71,10 @@ static CYTHON_INLINE vec blend(vec_bits mask, vec yes, vec no) {
 #define add_pairs(a, b) ((a) + (b))
 #endif
 
-#else
-
-#define LANES 1
-typedef double vec;
-#define splat(x) ((double)(x))
-#define where_less(a, b, yes, no) ((a) < (b) ? (yes) : (no))
-#define where_equal(a, b, yes, no) ((a) == (b) ? (yes) : (no))
-#define magnitude fabs
-#define lane(v, index) (v)
-#define add_lanes(a, b) ((a) + (b))
-#define prefetch(address) ((void)(address))
-#define add_pairs(a, b) ((a) + (b))
-static inline vec low_bits_as_exponent(vec v) {
-    uint64_t bits;
-    memcpy(&bits, &v, 8);
-    bits <<= 52;
-    memcpy(&v, &bits, 8);
-    return v;
-}
-
-#endif
-
 #define load(address) (*(const vec *)(address))
 #define store(address, v) (*(vec *)(address) = (v))
 
-/* Both return v when it is NaN. */
+/* Both return NaN when v is NaN. The bound must be a number: x86 and ARM differ if it is not. */
 #ifdef NATIVE
 #define at_least(bound, v) NATIVE(max)(bound, v)
 #define at_most(bound, v) NATIVE(min)(bound, v)
@@ -119,9 +86,12 @@ static inline vec low_bits_as_exponent(vec v) {
 static const double LANE_NUMBERS[8] = {0, 1, 2, 3, 4, 5, 6, 7};
 #define lane_numbers() load(LANE_NUMBERS)
 
-/* Rows of a matrix product's tile that fit in the vector registers, at four vectors a row. */
+/* Rows of a matrix product's tile that fit in the vector registers, at four vectors a row.
+   AVX-512 and NEON have 32 registers, and the others 16. */
 #if LANES == 8 || defined(__aarch64__)
 #define TILE_ROWS 6
 #else
 #define TILE_ROWS 3
+#endif
+
 #endif
