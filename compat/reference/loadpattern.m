@@ -10,6 +10,10 @@ if isempty(call.setname)
     end
 end
 sequences = net.kept.program.read(net, read_words(find_file(call.file)));
+for k = 1:numel(sequences)
+    parts = [strsplit(sequences(k).name, '=frequency='), {'1'}];
+    [sequences(k).name, sequences(k).frequency] = deal(parts{1}, str2double(parts{2}));
+end
 net.kept.loads = net.kept.loads + 1;
 slot = find([strcmp({net.kept.sets.name}, call.setname), true], 1);
 net.kept.sets(slot) = struct('name', call.setname, 'id', net.kept.loads, 'sequences', sequences);

@@ -3,10 +3,7 @@ function loadweights(varargin)
 global net
 call = read_pairs(with_file(varargin), struct('file', ''));
 file = find_file(call.file);
-for at = net.kept.weighted
-    net.pool(at(1)).proj(at(2)).dweight(:) = 0;
-    net.pool(at(1)).proj(at(2)).wed(:) = 0;
-end
+net = forget_changes(net);
 if strncmp(fileread(file), 'MATLAB', 6)
     contents = load('-mat', file);
     for entry = contents.wtstruct(:)'

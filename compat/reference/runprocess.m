@@ -11,6 +11,8 @@ for name = {'fastrun', 'nepochs'}
     end
 end
 net = share_linked_weights(net);
+net.kept.(net.kept.shown) = program.take_writes(net, net.kept.(net.kept.shown));
+net.kept.shown = lower(call.process);
 if strcmpi(call.process, 'train')
     train_network(call);
 elseif program.settles && isempty(net.testopts.testset)
@@ -43,11 +45,7 @@ long_epochs = sum([patterns.sequences.nsteps]) > recorder.stretch;
 patterns_done = 0;
 while count > 0
     if isempty(net.kept.train.order)
-        order = 1:numel(patterns.sequences);
-        if strcmpi(options.trainmode, 'ptrain')
-            [keys, net] = draw(net, 1, numel(order));
-            [~, order] = sort(keys);
-        end
+        [order, net] = epoch_order(net, [patterns.sequences.frequency], options.trainmode);
         net = begin_epoch(net, 'train', order);
     end
     net.kept.trained = true;
@@ -64,6 +62,18 @@ while count > 0
     if ended.epoch && isfield(options, 'ecrit') && net.tss < options.ecrit
         break
     end
+end
+end
+
+function [order, net] = epoch_order(net, frequencies, trainmode)
+order = 1:numel(frequencies);
+if strcmpi(trainmode, 'ptrain')
+    [keys, net] = draw(net, 1, numel(order));
+    [~, order] = sort(keys);
+elseif strcmpi(trainmode, 'rtrain')
+    [uniform, net] = draw(net, 1, numel(order));
+    ends = cumsum(frequencies);
+    order = arrayfun(@(u) find(ends > u * ends(end), 1), uniform);
 end
 end
 

@@ -38,8 +38,8 @@ FAULTS = {
     ),
     "one projection learns too fast, from epoch 3": (
         "bp_batch",
-        "    p.dweight = lrate *",
-        "    lrate *= 1 + 1e-6 * (net.epochno > 1 && p.from == 3);\n    p.dweight = lrate *",
+        "    p.dweight = (",
+        "    descent *= 1 + 1e-6 * (net.epochno > 1 && p.from == 3);\n    p.dweight = (",
         "run 1 (train), epoch 3, pool output from hidden, weight",
     ),
     "decay left out": (

@@ -6,16 +6,21 @@ sequence = sequences(net.patno);
 net.cpname = sequence.name;
 program = net.kept.program;
 ended.sequence = place.step >= program.duration(sequence, options);
-ended.(program.units{1}) = true;
-ended.(program.units{2}) = ended.sequence;
+units = program.units(options);
+ended.(units{1}) = true;
+ended.(units{2}) = ended.sequence;
 ended.epoch = ended.sequence && place.sequence == numel(place.order);
 training = strcmp(process, 'train');
+net.kept.frequency = 1;
+if training && ~strcmpi(options.trainmode, 'rtrain')
+    net.kept.frequency = sequence.frequency;
+end
 
 [net, place] = program.step(net, place, sequences, options, training, ended);
 
 if ended.pattern
-    place.tss = place.tss + net.pss;
-    place.tce = place.tce + net.pce;
+    place.tss = place.tss + net.kept.frequency * net.pss;
+    place.tce = place.tce + net.kept.frequency * net.pce;
 end
 net.tss = place.tss;
 net.tce = place.tce;

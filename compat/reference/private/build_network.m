@@ -7,14 +7,16 @@ program = feval(['program_' net.type]);
 net.trainopts = read_fields(net.trainopts, program.trainopts);
 net.testopts = read_fields(net.testopts, program.testopts);
 
-blank = struct('name', '', 'type', 'hidden', 'nunits', 0, 'unames', [], 'proj', []);
+blank = struct('name', '', 'type', 'hidden', 'nunits', 0, 'unames', [], 'proj', [], ...
+    'actfunction', 'logistic', 'positions', []);
 net.pool = read_each(net.pool, blank);
 blank = struct('frompool', '', 'constraint_type', 'random', 'constraint', 0, 'lrate', NaN, ...
-    'weight', []);
+    'weight', [], 'mask', [], 'density', []);
 kept = struct('program', program, 'weighted', zeros(2, 0), 'loads', 0, 'logs', {{}}, ...
     'is_new', true, 'keeps_given', true, 'sets', struct('name', {}, 'id', {}, 'sequences', {}));
 for i = 1:numel(net.pool)
     net.pool(i).unames = as_words(net.pool(i).unames);
+    net.pool(i).silenced = false(1, net.pool(i).nunits);
     projections = read_each(net.pool(i).proj, blank);
     for j = 1:numel(projections)
         from = projections(j).frompool;
@@ -22,6 +24,7 @@ for i = 1:numel(net.pool)
             from = find(strcmpi({net.pool.name}, from));
         end
         projections(j).from = from;
+        projections(j).live = true;
         projections(j).given = projections(j).weight;
         projections(j).frompool = net.pool(from).name;
         if ~strcmp(projections(j).constraint_type, 'copyback')

@@ -9,11 +9,12 @@ program.granularity = 'epoch';
 program.logged = {'epochno', 'tss'};
 program.settles = false;
 program.vectors = {'activation', 'netinput', 'error', 'delta', 'target'};
-program.units = {'pattern', 'sequence'};
+program.units = @(options) {'pattern', 'sequence'};
 program.duration = @(sequence, options) sequence.nsteps;
 program.plan = @(net) net;
 program.start = @(net) net;
 program.refresh = @(net, changed) net;
+program.take_writes = @(net, place) place;
 program.weights = @starting_weight;
 program.read = @(net, lines) read_flat_patterns(lines, ...
     count_units(net, 'input'), count_units(net, 'output'));

@@ -18,7 +18,6 @@ for at = net.kept.weighted
         net.pool(at(1)).proj(at(2)).shared = weight;
     end
     net.pool(at(1)).proj(at(2)).drawn = weight;
-    net.pool(at(1)).proj(at(2)).wed = zeros(size(weight));
-    net.pool(at(1)).proj(at(2)).dweight = zeros(size(weight));
 end
+net = forget_changes(net);
 end

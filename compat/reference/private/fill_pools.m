@@ -3,6 +3,7 @@ function net = fill_pools(net, type, field, values)
 for i = find(strcmp({net.pool.type}, type))
     count = net.pool(i).nunits;
     net.pool(i).(field) = values(1:count);
+    net.pool(i).activation(net.pool(i).silenced) = 0;
     values = values(count + 1:end);
 end
 end

@@ -1,7 +1,7 @@
 function program = program_cl()
 %PROGRAM_CL Competitive learning. Each output pool is a cluster with one winner.
 program = common_program();
-program.trainopts = with_options(program.trainopts, 'lrate', 0.2, 'nepochs', 20);
+program.trainopts = with_options(program.trainopts, 'lrate', 0.2, 'nepochs', 20, 'lrange', 0);
 program.weights = @starting_weight;
 program.read = @(net, lines) read_flat_patterns(lines, count_units(net, 'input'), 0);
 program.step = @step;
@@ -22,17 +22,27 @@ net.pss = 0;
 for i = find(strcmp({net.pool.type}, 'output'))
     pool = net.pool(i);
     pool.netinput = net_input(net.pool, i);
-    [~, winner] = max(pool.netinput);
-    pool.activation = double(1:pool.nunits == winner);
+    rivals = find(~pool.silenced);
+    [~, best] = max(pool.netinput(rivals));
+    winner = rivals(best);
+    pool.activation = nearness(pool, winner, options.lrange) .* ~pool.silenced;
     input = net.pool(pool.proj.from).activation;
-    if any(input)
-        weight = pool.proj.weight(winner, :);
-        miss = input / sum(input) - weight;
-        net.pss = net.pss + sum(miss .^ 2);
+    if any(input) && ~isempty(winner)
+        miss = (input / sum(input) - pool.proj.weight) .* pool.proj.live;
+        net.pss = net.pss + sum(miss(winner, :) .^ 2);
         if training && options.lflag
-            pool.proj.weight(winner, :) = weight + learning_rate(pool.proj, options) * miss;
+            lrate = net.kept.frequency * learning_rate(pool.proj, options);
+            pool.proj.weight = pool.proj.weight + lrate * pool.activation' .* miss;
         end
     end
     net.pool(i) = pool;
+end
+end
+
+function near = nearness(pool, winner, lrange)
+near = double(ismember(1:pool.nunits, winner));
+if lrange > 0 && ~isempty(winner)
+    squared_distances = sum((pool.positions - pool.positions(winner, :)) .^ 2, 2)';
+    near = exp(-squared_distances / (2 * lrange ^ 2));
 end
 end

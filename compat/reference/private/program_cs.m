@@ -39,10 +39,12 @@ external = [net.pool(2:end).extinput];
 net.temperature = scheduled(o.annealsched, net.cycleno);
 clamped = o.clamp & external ~= 0;
 a(clamped) = external(clamped) > 0;
+silenced = [net.pool(2:end).silenced];
+a(silenced) = 0;
 for update = 1:o.nupdates
     [uniform, net] = draw(net, 1, 1);
     i = floor(uniform * numel(a)) + 1;
-    if clamped(i)
+    if clamped(i) || silenced(i)
         continue
     end
     netinput(i) = o.istr * (weights(i, :) * a' + bias(i)) + o.estr * external(i);

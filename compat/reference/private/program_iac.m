@@ -19,7 +19,8 @@ end
 function net = cycle(net)
 o = net.testopts;
 [weights, bias] = all_weights(net);
-a = [net.pool(2:end).activation];
+alive = ~[net.pool(2:end).silenced];
+a = [net.pool(2:end).activation] .* alive;
 external = o.estr * [net.pool(2:end).extinput];
 excites = [net.pool(2:end).extinput] > 0;
 excitation = o.alpha * (max(a, 0) * max(weights, 0)' + max(bias, 0)) + external .* excites;
@@ -31,7 +32,7 @@ else
     change = max(netinput, 0) .* (o.max - a) + min(netinput, 0) .* (a - o.min);
 end
 a = a + change - o.decay * (a - o.rest);
-net = set_vector(net, 'activation', min(max(a, o.min), o.max));
+net = set_vector(net, 'activation', min(max(a, o.min), o.max) .* alive);
 net = set_vector(net, 'netinput', netinput);
 net = set_vector(net, 'excitation', excitation);
 net = set_vector(net, 'inhibition', inhibition);

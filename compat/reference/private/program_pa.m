@@ -53,11 +53,13 @@ for i = outputs
             [uniform, net] = draw(net, 1, pool.nunits);
             pool.activation = double(uniform < chance_of_firing(pool.netinput, options.temp));
     end
+    pool.activation(pool.silenced) = 0;
     pool.error = pool.target - pool.activation;
     teaching = struct('delta', pool.error, 'hebb', pool.target);
     for j = 1:numel(pool.proj) * learning
         p = pool.proj(j);
-        change = teaching.(lower(options.lrule))' * net.pool(p.from).activation;
+        lesson = net.kept.frequency * teaching.(lower(options.lrule)) .* ~pool.silenced;
+        change = lesson' * net.pool(p.from).activation .* p.live;
         pool.proj(j).weight = p.weight + learning_rate(p, options) * change;
     end
     net.pool(i) = pool;

@@ -1,7 +1,7 @@
 function program = program_srn()
 %PROGRAM_SRN The simple recurrent network: back-propagation with sequences and context pools.
-program = program_bp();
-program.trainopts = with_options(program.trainopts, 'mu', 0, 'clearval', 0.5);
+program = gradient_program();
+program.trainopts = with_options(program.trainopts, 'mu', 0, 'clearval', 0.5, 'bptt', 0);
 program.testopts = with_options(program.testopts, 'mu', [], 'clearval', []);
 program.read = @read;
 program.step = @step;
@@ -29,7 +29,10 @@ for i = net.kept.contexts
     else
         context = place.previous{net.pool(i).proj.from} + options.mu * place.previous{i};
     end
-    net.pool(i).activation(:) = context;
+    net.pool(i).activation = context .* ~net.pool(i).silenced;
+end
+if training && (clears || (place.step == 1 && place.sequence == 1))
+    net.kept.trail = {};
 end
 net = backpropagate(net, inputs, targets, options, training, ended);
 place.previous = {net.pool.activation};
