@@ -42,6 +42,7 @@ from pdptool_py.examples import example
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.network import Network
 from pdptool_py.running.results import History, TestResult
+from pdptool_py.running.together import train_together
 from pdptool_py.version import VERSION as __version__
 
 if TYPE_CHECKING:
@@ -92,6 +93,7 @@ __all__ = [
     "settrainopts",
     "srn",
     "sweep",
+    "train_together",
 ]
 
 # These take long to import, so they wait for their first use.

@@ -152,15 +152,15 @@ class _Builder:
             return network.add_pool(**arguments)
 
 
-def load_net(path: FilePath, network: Simulation, start: Callable[[str, str, Any], None]) -> None:
-    """Read the file into a network, which `start(type, name, seed)` sets up."""
+def load_net(path: FilePath, start: Callable[[str, str, Any], Simulation]) -> None:
+    """Read the file into a network, which `start(type, name, seed)` makes."""
     net, builder = read_net(path), _Builder(path)
     builder.check_fields(net)
     if "type" not in net.values:
         raise FileError(path, "the file does not give the program, as in net.type = 'bp';")
     with builder.blaming(net, "net"):
         name = str(net.values.get("name", Path(path).stem))
-        start(str(net.values["type"]), name, net.values.get("seed"))
+        network = start(str(net.values["type"]), name, net.values.get("seed"))
     builder.fill(network, net)
 
 

@@ -2,33 +2,39 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from threading import RLock
+from types import MappingProxyType
 from typing import Any, Self
 
-from pdptool_py.errors import FileError, OptionError, PatternError, PDPError, suggest
+from numpy.typing import ArrayLike
+
+from pdptool_py.errors import OptionError, PDPError
 from pdptool_py.files import FilePath
 from pdptool_py.formats.checkpoint import blaming, read_checkpoint, write_checkpoint
-from pdptool_py.formats.patterns import read_patterns
-from pdptool_py.formats.timed_patterns import read_timed_patterns
-from pdptool_py.formats.unit_patterns import read_unit_patterns
 from pdptool_py.formats.weights import read_weights, write_weights
-from pdptool_py.model.fitting import fitted
-from pdptool_py.model.options import OPTIONS
+from pdptool_py.model.options import OPTIONS, Options
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.stream import new_seed
 from pdptool_py.model.units import InputRow
-from pdptool_py.model.values import Option, arguments, named, table
+from pdptool_py.model.values import Floats, Option, arguments, named, table
+from pdptool_py.model.wiring import Pool, Pools, Projection
 from pdptool_py.outputlogs import OpenLog, set_output_log
-from pdptool_py.programs.base import PROCESSES, TRAIN
+from pdptool_py.pattern_sets import load_patterns, patterns_to_test
+from pdptool_py.programs.base import PROCESSES, TRAIN, Program
 from pdptool_py.running import snapshot
-from pdptool_py.running.request import parse, process_named
+from pdptool_py.running.likeness import first_difference
+from pdptool_py.running.observers import Observer
+from pdptool_py.running.place import Place
+from pdptool_py.running.quantities import Quantity
+from pdptool_py.running.request import ARGUMENTS, parse, process_named
 from pdptool_py.running.results import History, TestResult
 from pdptool_py.running.runner import Runner
 
-_READERS = {"events": read_timed_patterns, "units": read_unit_patterns}
 _FILE = Option("file", "text", None, "The file's name")
 LOADPATTERN = table(
     Option("file", "other", None, "A file's name, or the patterns", convert=lambda given: given),
@@ -52,18 +58,157 @@ def _file_of(command: str, given: dict[str, Any]) -> Any:
     return given["file"]
 
 
-class Network(Runner):
+class Network:
     """A network. A new one has only the bias pool, and becomes the current network."""
 
-    __slots__ = ("logs",)
+    __slots__ = ("__weakref__", "_logs", "_simulation")
 
     def __init__(self, type: str = "bp", name: str = "network", seed: int | None = None) -> None:
         self._create(type, name, seed)
         Session.current = self
 
-    def _create(self, type: str, name: str, seed: int | None) -> None:
-        Runner.__init__(self, type, name, seed)
-        self.logs: dict[Path, OpenLog] = {}
+    def _create(self, type: str, name: str, seed: int | None) -> Runner:
+        self._simulation = Runner(type, name, seed, self)
+        self._logs: dict[Path, OpenLog] = {}
+        return self._simulation
+
+    # What it is.
+
+    @property
+    def name(self) -> str:
+        return self._simulation.name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._simulation.name = str(name)
+
+    @property
+    def type(self) -> str:
+        """The program: bp, srn, rbp, pa, cl, iac or cs."""
+        return self._simulation.program.name
+
+    @property
+    def program(self) -> Program:
+        """What networks of this type have and can do."""
+        return self._simulation.program
+
+    @property
+    def seed(self) -> int:
+        return self._simulation.seed
+
+    @property
+    def pool(self) -> Pools:
+        """The pools, by position from 0 or by name."""
+        return self._simulation.pool
+
+    @property
+    def trainopts(self) -> Options:
+        return self._simulation.trainopts
+
+    @property
+    def testopts(self) -> Options:
+        return self._simulation.testopts
+
+    @property
+    def patterns(self) -> Mapping[str, Patterns]:
+        """The loaded pattern sets, by name."""
+        return MappingProxyType(self._simulation.patterns)
+
+    def patterns_for(self, process: str | int) -> Patterns | None:
+        """The set that "train", or "test", uses now."""
+        number = process if isinstance(process, int) else _process_number(process)
+        return self._simulation.patterns_for(number)
+
+    def add_pool(
+        self, name: str, nunits: int, type: str = "hidden", unames: Iterable[str] | None = None
+    ) -> Pool:
+        """Add a pool after the others. Patterns fill input and output pools in this order."""
+        return self._simulation.add_pool(name, nunits, type, unames)
+
+    def connect(
+        self,
+        sender: str | int | Pool,
+        receiver: str | int | Pool,
+        constraint_type: str = "random",
+        constraint: float | str = 0.0,
+        lrate: float | None = math.nan,
+        weight: ArrayLike | None = None,
+    ) -> Projection:
+        """Add a projection. `weight` gives starting weights, which `reset` returns to."""
+        return self._simulation.connect(
+            sender, receiver, constraint_type, constraint, lrate, weight
+        )
+
+    # What it has done.
+
+    @property
+    def epochno(self) -> int:
+        """Training epochs finished."""
+        return self._simulation.store.engine.epochno
+
+    tss = Quantity[float]("The sum of pss over the epoch, or test, so far.")
+    pss = Quantity[float]("The last pattern's summed squared error.")
+    tce = Quantity[float]("The sum of pce over the epoch, or test, so far.")
+    pce = Quantity[float]("The last pattern's cross-entropy.")
+    gcor = Quantity[float]("With `follow`, the cosine of the last two updates' gradients.")
+    ndp = Quantity[float]("The dot product of output and target, per unit.")
+    nvl = Quantity[float]("The output's length, per unit.")
+    vcor = Quantity[float]("The cosine of output and target.")
+    tickno = Quantity[int]("The tick that the pools show.")
+    cycleno = Quantity[int]("Cycles since the pattern began, or since the last reset.")
+    goodness = Quantity[float]("How well the activations meet the constraints.", live=True)
+    temperature = Quantity[float]("The last cycle's temperature.", live=True)
+
+    @property
+    def patno(self) -> int:
+        """The current sequence's place in its pattern set, from 1; 0 before any."""
+        return self._simulation.store.engine.patno
+
+    @property
+    def cpname(self) -> str:
+        """The current sequence's name."""
+        return self._simulation.cpname
+
+    @property
+    def trained(self) -> bool:
+        """Whether it has trained, or settled, since it last started from a seed."""
+        return self._simulation.trained
+
+    @property
+    def diverged(self) -> bool:
+        """Whether the last run ended in a DivergenceError."""
+        return self._simulation.store.engine.diverged
+
+    @property
+    def restarts(self) -> int:
+        """A count that goes up with each reset, new seed and change of wiring."""
+        return self._simulation.restarts
+
+    @property
+    def place(self) -> Place:
+        """How far the process that ran last has got."""
+        return self._simulation.place()
+
+    @property
+    def last_test(self) -> TestResult | None:
+        """The latest test, as far as it has got."""
+        return self._simulation.last_test()
+
+    @property
+    def random_state(self) -> bytes:
+        """Changes whenever the network draws a random number."""
+        return self._simulation.stream.fingerprint()
+
+    def peek(self, part: Pool | Projection, field: str) -> Floats:
+        """A pool's vector or a projection's matrix, to look at now: do not keep or change it."""
+        with self._simulation.lock:
+            return self._simulation.store.peek(field, part)
+
+    def difference_from(self, other: Network) -> str | None:
+        """In words, the first thing that would make this network learn or test unlike the other."""
+        return first_difference(self._simulation, other._simulation)
+
+    # Running.
 
     def runprocess(self, *pairs: Any, **keywords: Any) -> Any:
         """Train or test. Returns the History of training, or the TestResult.
@@ -71,15 +216,16 @@ class Network(Runner):
         In mode "run", training lasts `nepochs` epochs; `count` and `granularity` only say how
         often `callback` is called. In mode "step" they say how far to advance.
         """
-        return self.run(parse(pairs, keywords, self.program.name))
+        simulation = self._simulation
+        return simulation.run(parse(pairs, keywords, simulation.program.name))
 
     def train(self, nepochs: int | None = None, **keywords: Any) -> History:
         """Train for this many epochs, leaving the option `nepochs` as it is."""
         length = None if nepochs is None else OPTIONS["nepochs"].checked(nepochs)
-        request = parse(("process", "train"), keywords, self.program.name)
+        request = parse(("process", "train"), keywords, self.type)
         if request.process != TRAIN or request.steps:
             raise OptionError("train runs whole epochs. For process and mode, use runprocess.")
-        history = self.run(replace(request, nepochs=length))
+        history = self._simulation.run(replace(request, nepochs=length))
         assert isinstance(history, History)
         return history
 
@@ -87,21 +233,65 @@ class Network(Runner):
         self, patterns: Patterns | Iterable[Any] | str | None = None, **keywords: Any
     ) -> TestResult:
         """Test from the start: on the test set, a loaded set by name, or patterns just for now."""
-        request = parse(("process", "test", "alltest", True), keywords, self.program.name)
+        request = parse(("process", "test", "alltest", True), keywords, self.type)
         if request.process == TRAIN:
             raise OptionError("test only tests. To choose the process, use runprocess.")
-        if isinstance(patterns, str):
-            if patterns not in self.patterns:
-                raise PatternError(
-                    f"No patterns are named {patterns!r}. {suggest(patterns, self.patterns)} "
-                    "Load a file with loadpattern, and put a sequence of symbols in a list."
-                )
-            request = replace(request, patterns=self.patterns[patterns])
-        elif patterns is not None:
-            request = replace(request, patterns=self._fitted(patterns, for_training=False))
-        result = self.run(request)
+        if patterns is not None:
+            request = replace(request, patterns=patterns_to_test(self._simulation, patterns))
+        result = self._simulation.run(request)
         assert isinstance(result, TestResult)
         return result
+
+    def stop(self) -> None:
+        """End the run soon, from a callback or another thread. It can be resumed."""
+        self._simulation.stop()
+
+    def prepare(self, process: str) -> Place:
+        """Raise whatever a run of "train" or "test" would, or say where it would go on from."""
+        number = process_named(PROCESSES[_process_number(process)], self.program)
+        with self.lock:
+            self._simulation.ready(number)
+            return self._simulation.place(number)
+
+    def begin_epoch(self, order: Sequence[int]) -> None:
+        """Start an epoch that presents the sequences in this order, counted from 0."""
+        self._simulation.begin_epoch(order)
+
+    def observe(
+        self,
+        callback: Callable[[Network], object] | None = None,
+        *,
+        process: str | None = None,
+        granularity: str | None = None,
+        count: int = 1,
+        on_progress: Callable[[Network, History], object] | None = None,
+        on_end: Callable[[Network], object] | None = None,
+        report: str | None = None,
+    ) -> Observer:
+        """Hear of every run from now on, until the returned observer is closed.
+
+        `callback(net)` is called as in `runprocess`. `on_progress(net, history)` is called whenever
+        that costs nothing, with the epochs finished since. `on_end(net)` is called however a run
+        ends. Fast mode limits the callback to once per epoch only if `report` gives it a name.
+        """
+        given = {"process": process, "granularity": granularity, "count": count}
+        every = parse((), {name: x for name, x in given.items() if x is not None}, self.type)
+        functions = [ARGUMENTS["callback"].checked(x) for x in (callback, on_progress, on_end)]
+        observer = Observer(every.process, every.unit, every.count, *functions, report=report)  # type: ignore[misc]
+        self._simulation.add_observer(observer)
+        return observer
+
+    @property
+    def observers(self) -> tuple[Observer, ...]:
+        """Those that are open: the logs', the viewer's and the user's."""
+        return self._simulation.open_observers()
+
+    @property
+    def lock(self) -> RLock:
+        """Held during each run. Hold it to read or change several things from another thread."""
+        return self._simulation.lock
+
+    # PDPTool's other commands.
 
     def settrainopts(self, *pairs: Any, **keywords: Any) -> None:
         """Set training options. Calls accumulate."""
@@ -134,7 +324,7 @@ class Network(Runner):
 
     def reset(self) -> None:
         """Start again from the same seed, keeping the options and patterns."""
-        self._start(self.seed)
+        self._simulation.start(self.seed)
 
     def newstart(self) -> None:
         """Start again from a new seed."""
@@ -144,8 +334,8 @@ class Network(Runner):
         """Start again from the given seed."""
         known = table(Option("seed", "other", None, "", convert=lambda given: given))
         with self.lock:
-            self._start(arguments("setseed", known, pairs, keywords)["seed"])
-            self.keeps_given_weights = False
+            self._simulation.start(arguments("setseed", known, pairs, keywords)["seed"])
+            self._simulation.keeps_given_weights = False
 
     def loadpattern(self, *pairs: Any, **keywords: Any) -> Patterns:
         """Load a pattern file, `Patterns`, or a list of symbol sequences."""
@@ -155,67 +345,8 @@ class Network(Runner):
                 "loadpattern(Patterns(inputs, targets), usefor='test')."
             )
         given = arguments("loadpattern", LOADPATTERN, pairs, keywords)
-        source, usefor = _file_of("loadpattern", given), given["usefor"]
-        is_file = isinstance(source, str | os.PathLike)
-        origin = os.path.realpath(source) if is_file else ""
-        is_reload = is_file and origin == self.training_source
-        if usefor is None and not is_reload and (loaded := self._loaded_by_user()):
-            raise OptionError(
-                f"There are {loaded} patterns already, so say what these are for: "
-                "usefor='train', 'test' or 'both'."
-            )
-        uses = self.program.processes
-        if usefor not in (None, "both"):
-            uses = (PROCESSES[process_named(usefor, self.program)],)
-        patterns = self._read_patterns(source) if is_file else self._fitted(source, "train" in uses)
-        with self.lock:
-            default = (
-                Path(source).stem if is_file else usefor if usefor in PROCESSES else "patterns"
-            )
-            name = self._name_for_set(given["setname"], default, uses)
-            self.patterns[name] = patterns
-            if "train" in uses:
-                self.trainopts["trainset"], self.training_source = name, origin
-            if "test" in uses:
-                self.testopts["testset"] = name
-        return patterns
-
-    def _loaded_by_user(self) -> str | None:
-        """The kind of patterns that loading others for both uses would displace."""
-        if self.training_source is not None:
-            return "training"
-        is_held_out = self.testopts["testset"] not in ("", self.trainopts.get("trainset"))
-        return "test" if self.program.learns and is_held_out else None
-
-    def _fitted(self, given: Any, for_training: bool = True) -> Patterns:
-        if not isinstance(given, Patterns):
-            if not isinstance(given, Iterable):
-                raise PatternError(f"{given!r:.40} is not patterns.")
-            is_whole = isinstance(given, Mapping) or hasattr(given, "shape")
-            given = self.program.patterns_from(given if is_whole else list(given), self.pool)
-        if not for_training:
-            given = self.program.for_testing(given, self.pool)
-        patterns = fitted(given, self.pool)
-        self.program.check_patterns(patterns, self.pool)
-        return patterns
-
-    def _read_patterns(self, path: FilePath) -> Patterns:
-        self.program.check_network(self.pool)
-        try:
-            if (reader := _READERS.get(self.program.pattern_layout)) is not None:
-                return self._fitted(reader(path, self.pool))
-            return self._fitted(read_patterns(path, *self.program.widths(self.pool)))
-        except PatternError as error:
-            raise FileError(path, str(error)) from None
-
-    def _name_for_set(self, given: str | None, default: str, uses: Sequence[str]) -> str:
-        """A name that does not displace the set that the other process is using."""
-        in_use = {"train": self.trainopts.get("trainset"), "test": self.testopts["testset"]}
-        taken = {name for process, name in in_use.items() if process not in uses}
-        if given and given in taken:
-            other = "test" if "train" in uses else "training"
-            raise OptionError(f"{given!r} is the name of the {other} set. Choose another setname.")
-        return given or (f"{default}_{uses[0]}" if default in taken else default)
+        source = _file_of("loadpattern", given)
+        return load_patterns(self._simulation, source, given["setname"], given["usefor"])
 
     def loadweights(self, *pairs: Any, **keywords: Any) -> None:
         """Load a weight file, binary or text. It clears momentum. A misfit changes nothing."""
@@ -224,7 +355,7 @@ class Network(Runner):
             for projection, weight in read_weights(path, self.pool).items():
                 projection.weight = weight
                 for name in set(self.program.matrices) - {"weight"}:
-                    self.assign(name, projection, 0)
+                    setattr(projection, name, 0)
 
     def saveweights(self, *pairs: Any, **keywords: Any) -> None:
         """Save the weights: as a MAT-file, or as text for .txt or writemode="text"."""
@@ -232,8 +363,7 @@ class Network(Runner):
         path = _file_of("saveweights", given)
         mode = given["writemode"] or ("text" if path.lower().endswith(".txt") else "binary")
         with self.lock:
-            self._old_slices.check()
-            weights = {each: self.store.peek("weight", each) for each in self.store.matrix_of}
+            weights = self._simulation.weights()
             if not all(abs(weight).max() < float("inf") for weight in weights.values()):
                 raise PDPError(f"The weights include NaN or infinity, so {path} was not written.")
             write_weights(path, self.pool, weights, mode == "text")
@@ -241,54 +371,62 @@ class Network(Runner):
     def setoutputlog(self, *pairs: Any, **keywords: Any) -> None:
         """Start, stop or resume a log of the `objects` after each epoch, sequence or pattern."""
         with self.lock:
-            set_output_log(self, self.logs, pairs, keywords)
+            set_output_log(self, self._logs, pairs, keywords)
+
+    @property
+    def logs(self) -> Mapping[Path, OpenLog]:
+        """The logs that have been set, by file."""
+        return MappingProxyType(self._logs)
 
     def loadtemplate(self, *pairs: Any, **keywords: Any) -> None:
         """Accepted, and does nothing: the viewer lays the network out by itself."""
         arguments("loadtemplate", table(_FILE), pairs, keywords)
+
+    # Saving and copying.
 
     def savescript(self, *pairs: Any, **keywords: Any) -> None:
         """Save the pools, projections and options as a `.net` file. Learned weights are not."""
         from pdptool_py.netfiles import save_net
 
         path = _file_of("savescript", arguments("savescript", table(_FILE), pairs, keywords))
-        restarted = self.copy()
+        restarted = self.copy()._simulation
         restarted.assigned.clear()
-        restarted.reset()
-        save_net(path, self, restarted)
+        restarted.start(self.seed)
+        save_net(path, self._simulation, restarted)
 
     @classmethod
     def from_script(cls, *pairs: Any, **keywords: Any) -> Self:
+        """As `loadscript`, but the network does not become the current one."""
         from pdptool_py.netfiles import load_net
 
         path = _file_of("loadscript", arguments("loadscript", table(_FILE), pairs, keywords))
         network = object.__new__(cls)
-        load_net(path, network, network._create)
+        load_net(path, network._create)
         return network
 
     def save_checkpoint(self, path: FilePath) -> None:
         """Save everything but the logs, so that `load_checkpoint` can go on bit for bit."""
-        write_checkpoint(path, snapshot.capture(self))
+        write_checkpoint(path, snapshot.capture(self._simulation))
 
     @classmethod
     def from_checkpoint(cls, path: FilePath) -> Self:
+        """As `load_checkpoint`, but the network does not become the current one."""
         saved = read_checkpoint(path)
         with blaming(path):
             return cls._from_snapshot(saved)
 
     @classmethod
     def _from_snapshot(cls, saved: snapshot.Snapshot) -> Self:
-        network = object.__new__(cls)
-        network._create(saved.facts["type"], saved.facts["name"], saved.facts["seed"])
-        snapshot.restore(network, saved)
+        network, facts = object.__new__(cls), saved.facts
+        snapshot.restore(network._create(facts["type"], facts["name"], facts["seed"]), saved)
         return network
 
     def copy(self) -> Self:
         """An independent network in the same state, without logs. It does not become current."""
-        return self._from_snapshot(snapshot.capture(self))
+        return self._from_snapshot(snapshot.capture(self._simulation))
 
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[snapshot.Snapshot]]:
-        return self._from_snapshot, (snapshot.capture(self),)
+        return self._from_snapshot, (snapshot.capture(self._simulation),)
 
     def __repr__(self) -> str:
         clock = f"epoch {self.epochno}" if self.program.learns else f"cycle {self.cycleno}"
@@ -299,3 +437,7 @@ class Network(Runner):
             if options.get(f"{process}set")
         ]
         return "\n  ".join([head, *repr(self.pool).splitlines(), *sets])
+
+
+def _process_number(process: str) -> int:
+    return PROCESSES.index(ARGUMENTS["process"].checked(process))

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pdptool_py.errors import OptionError, require, suggest
 from pdptool_py.formats.logs import BinaryLog, LogOnDisk, TextLog, plot_log, set_aside
 from pdptool_py.model.options import UNITS
 from pdptool_py.model.values import Option, arguments, table
 from pdptool_py.programs.base import PROCESSES, Program
-from pdptool_py.running.listeners import Listener
 from pdptool_py.running.logs import Log, log_object
+from pdptool_py.running.observers import Observer
 from pdptool_py.running.request import process_named, usual_unit
-from pdptool_py.running.runner import Runner
+
+if TYPE_CHECKING:
+    from pdptool_py.network import Network
 
 
 def _objects(given: Any) -> tuple[str, ...]:
@@ -49,15 +51,17 @@ def _defaults(program: Program, path: Path) -> dict[str, Any]:
     }
 
 
-@dataclass(frozen=True)
+@dataclass
 class OpenLog:
     settings: Mapping[str, Any]
-    listener: Listener
+    log: Log
     file: LogOnDisk
+    finish: Callable[[Network], None]
+    observer: Observer | None = None  # while it is on
 
 
 def set_output_log(
-    network: Runner, logs: dict[Path, OpenLog], pairs: Sequence[Any], keywords: Mapping[str, Any]
+    network: Network, logs: dict[Path, OpenLog], pairs: Sequence[Any], keywords: Mapping[str, Any]
 ) -> None:
     frequency = replace(ARGUMENTS["frequency"], choices=network.program.units)
     given = arguments("setoutputlog", ARGUMENTS | table(frequency), pairs, keywords)
@@ -67,8 +71,8 @@ def set_output_log(
     defaults = _defaults(network.program, path)
     settings = {name: given[name] for name in defaults if given[name] is not None}
     old = logs.get(path)
-    if old is not None and old.listener.finish is not None:
-        old.listener.finish()  # a callback may get here with rows still unwritten
+    if old is not None:
+        old.finish(network)  # a callback may get here with rows still unwritten
     if old is None and not given["status"] and not settings:
         names = [each.name for each in logs]
         raise OptionError(f"There is no log {given['file']!r}. {suggest(path.name, names)}")
@@ -76,17 +80,26 @@ def set_output_log(
     if old is None or (given["status"] and not same):
         logs[path] = _open(network, path, {**(old.settings if old else defaults), **settings})
         if old is not None:
-            _switch(network, old.listener, False)
-    _switch(network, logs[path].listener, given["status"])
+            _switch(network, old, False)
+    _switch(network, logs[path], given["status"])
 
 
-def _switch(network: Runner, listener: Listener, on: bool) -> None:
-    network.listeners[:] = [each for each in network.listeners if each is not listener]
-    network.listeners += [listener] * on
+def _switch(network: Network, log: OpenLog, on: bool) -> None:
+    if log.observer is not None and not on:
+        log.observer.close()
+        log.observer = None
+    elif log.observer is None and on:
+        log.observer = network.observe(
+            log.log.add_row,
+            process=log.settings["process"],
+            granularity=log.settings["frequency"],
+            on_end=log.finish,
+            report=f"Log {log.file.path.name}",
+        )
 
 
-def _open(network: Runner, path: Path, settings: Mapping[str, Any]) -> OpenLog:
-    process = process_named(settings["process"], network.program)
+def _open(network: Network, path: Path, settings: Mapping[str, Any]) -> OpenLog:
+    process_named(settings["process"], network.program)
     objects = [log_object(network, name) for name in settings["objects"]]
     widths = {each.variable: each.width for each in objects}
     if len(widths) < len(objects):
@@ -97,10 +110,8 @@ def _open(network: Runner, path: Path, settings: Mapping[str, Any]) -> OpenLog:
     file = (BinaryLog if settings["writemode"] == "binary" else TextLog)(path, widths)
     log = Log(objects, file)
 
-    def finish() -> None:
+    def finish(_: Network) -> None:
         if log.flush() and settings["plot"]:
             plot_log(Path(f"{file.path}.png"), file.read(), widths)
 
-    unit = network.program.units.index(settings["frequency"])
-    listener = Listener(process, unit, 1, log.add_row, finish, f"Log {path.name}")
-    return OpenLog(settings, listener, file)
+    return OpenLog(settings, log, file, finish)

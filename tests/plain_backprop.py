@@ -17,7 +17,7 @@ class Plain:
         self.wed = {p: 0 * w for p, w in self.w.items()}
         self.last_wed, self.gcor, self.pending = None, 0.0, 0
         self.stream = np.random.RandomState()
-        self.stream.set_state(net.stream.state.get_state())
+        self.stream.set_state(net._simulation.stream.state.get_state())
         self.act = self.last_target = None
 
     def forward(self, pool, act):

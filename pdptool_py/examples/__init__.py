@@ -21,5 +21,5 @@ def example(name: str) -> Network:
         raise OptionError(f"There is no example {name!r}. {suggest(name, example_names())}")
     run_example(name.lower())
     network = current()
-    network.training_source = None  # the user has yet to load a training set of their own
+    network._simulation.training_source = None  # the user has yet to load their own
     return network

@@ -28,6 +28,11 @@ class Stream:
         if self.for_tests is not None:
             self.for_tests.seed((seed + 1) % 2**32)
 
+    def fingerprint(self) -> bytes:
+        _, key, position, *_ = self.state.get_state()
+        rest = b"" if self.for_tests is None else self.for_tests.fingerprint()
+        return np.append(key, position).tobytes() + rest
+
     def rand(self, *shape: int) -> Floats:
         """Uniform numbers that fill the shape column by column."""
         return self.state.random_sample(shape[::-1]).T

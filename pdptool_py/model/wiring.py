@@ -30,6 +30,7 @@ class Owner(Protocol):
 
     def lend(self, name: str, part: Pool | Projection) -> Floats: ...
     def assign(self, name: str, part: Pool | Projection, values: ArrayLike) -> None: ...
+    def is_assigned(self, projection: Projection) -> bool: ...
     def labels_of(self, pool: Pool) -> tuple[str, ...]: ...
     def set_lrate(self, projection: Projection, lrate: float) -> None: ...
     def constrain(self, projection: Projection, kind: str, constraint: float | str) -> None: ...
@@ -191,6 +192,11 @@ class Projection:
     @property
     def has_weights(self) -> bool:
         return self.rule[0] != "copyback"
+
+    @property
+    def assigned(self) -> bool:
+        """Whether its weights were loaded or written, and not drawn from the seed."""
+        return self.owner.is_assigned(self)
 
     @property
     def constraint_type(self) -> str:

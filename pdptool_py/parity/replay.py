@@ -23,7 +23,7 @@ from pdptool_py.parity.recording import Event, Key, Recording, State
 from pdptool_py.parity.report import Report
 from pdptool_py.parity.states import shaped_like, weighted
 from pdptool_py.parity.stretches import Mark, Stretches
-from pdptool_py.programs.base import PROCESSES, TRAIN
+from pdptool_py.programs.base import PROCESSES
 from pdptool_py.running.request import parse
 
 SEED = 1  # both sides start from it, so that a script with no seed of its own repeats
@@ -184,7 +184,8 @@ class Replay:
             return again.marks
 
         shares_chance = self.recording.is_reference or (
-            _streams(net) == _streams(start) and (not orders or _same_patterns(stretches.marks))
+            net.random_state == start.random_state
+            and (not orders or _same_patterns(stretches.marks))
         )
         self.judge.weigh(net, process, stretches.marks, twin if shares_chance else None)
         if self.judge.is_settled:
@@ -219,17 +220,11 @@ class Replay:
 
     def _orders(self, net: Network, event: Event) -> list[list[int]]:
         """The reference's shuffles are checked, not borrowed: it draws from the same stream."""
-        patterns = net.patterns_for(TRAIN)
+        patterns = net.patterns_for("train")
         if self.recording.is_reference or net.trainopts.get("trainmode") != "ptrain":
             return []
         everything = list(range(0 if patterns is None else len(patterns)))
         return [order for order in event.orders if sorted(order) == everything]
-
-
-def _streams(net: Network) -> list[tuple[bytes, int]]:
-    """Where the network's own random numbers have got to."""
-    states = [each.bits.state["state"] for each in (net.stream, net.stream.for_tests) if each]
-    return [(state["key"].tobytes(), state["pos"]) for state in states]
 
 
 def _same_patterns(marks: list[Mark]) -> bool:

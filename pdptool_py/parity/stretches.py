@@ -13,8 +13,6 @@ from pdptool_py.errors import PDPError
 from pdptool_py.network import Network
 from pdptool_py.parity.recording import Event, State
 from pdptool_py.parity.states import largest_gaps, part_of, shaped_like, state_of
-from pdptool_py.programs.base import TRAIN
-from pdptool_py.running.listeners import EPOCH, Listener
 
 # How many times larger than another one effect of rounding may be.
 MARGIN = 1000
@@ -52,13 +50,12 @@ class Stretches:
 
     def run(self, call: Callable[[], Any]) -> Any:
         """The call is the script's own, so its length and its logs are checked too."""
-        net, listeners = self.net, []
+        net, observers = self.net, []
         if self._mid_epoch:
-            pattern = net.program.units.index("pattern")
-            listeners.append(Listener(TRAIN, pattern, self.event.patterns, self._after_patterns))
+            count = self.event.patterns
+            observers.append(net.observe(self._after_patterns, granularity="pattern", count=count))
         if self._epoch_ends or self._orders:
-            listeners.append(Listener(TRAIN, EPOCH, 1, self._after_epoch))
-        net.listeners += listeners
+            observers.append(net.observe(self._after_epoch))
         try:
             self._nudge()
             if self._orders and not in_mid_epoch(net):
@@ -68,7 +65,8 @@ class Stretches:
         except PDPError as error:
             self.failure, result = error, None
         finally:
-            net.listeners[:] = [each for each in net.listeners if each not in listeners]
+            for observer in observers:
+                observer.close()
         return result
 
     def _after_patterns(self, net: Network) -> None:
@@ -109,4 +107,4 @@ class Stretches:
 
 
 def in_mid_epoch(net: Network) -> bool:
-    return bool(net.ready(TRAIN).under_way(TRAIN))
+    return net.prepare("train").under_way

@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from pdptool_py.errors import OptionError, suggest
 from pdptool_py.model.names import ours
 from pdptool_py.model.values import Floats
 from pdptool_py.model.wiring import Pool, Projection
-from pdptool_py.running.simulation import Simulation
+
+if TYPE_CHECKING:
+    from pdptool_py.network import Network
 
 _OBJECT = re.compile(
     r"""(?:pool\((?P<number>\d+)\)|pool\[(?P<index>\d+)\]|(?P<name>.+?))
@@ -28,10 +30,10 @@ _OBJECT = re.compile(
 class LogObject:
     variable: str  # its name in a MAT-file
     width: int
-    read: Callable[[Simulation], float | Floats]
+    read: Callable[[Network], float | Floats]
 
 
-def log_object(network: Simulation, text: str) -> LogObject:
+def log_object(network: Network, text: str) -> LogObject:
     """Round brackets count from 1, as in MATLAB; square ones from 0, as in Python."""
     program = network.program
     text = re.sub(r"^net\.", "", text.strip())
@@ -56,7 +58,7 @@ def log_object(network: Simulation, text: str) -> LogObject:
         raise OptionError(f"A log cannot hold {text!r}. {suggest(field, fields)}")
     variable = re.sub(r"^(?![A-Za-z])", "pool_", re.sub(r"\W", "_", prefix, flags=re.ASCII))
     width = int(np.prod(part.shape))
-    return LogObject(f"{variable[:50]}_{field}", width, lambda net: net.store.peek(field, part))
+    return LogObject(f"{variable[:50]}_{field}", width, lambda net: net.peek(part, field))
 
 
 def _position(number: str | None, index: str | None, among: Sequence[object], text: str) -> int:
@@ -83,7 +85,7 @@ class Log:
         self._values = array("d")
         self._has_news = False
 
-    def add_row(self, network: Simulation) -> None:
+    def add_row(self, network: Network) -> None:
         row = array("d")
         for each in self.objects:
             value = each.read(network)

@@ -22,13 +22,14 @@ class Quantity(Generic[_Number]):
     def __get__(self, network: Any, owner: type | None = None) -> _Number:
         if network is None:
             return self  # type: ignore[return-value]
-        if self.name not in network.program.quantities:
-            known = ", ".join(network.program.quantities)
+        simulation = network._simulation
+        if self.name not in simulation.program.quantities:
+            known = ", ".join(simulation.program.quantities)
             raise AttributeError(f"{network.type} has no {self.name}. It has {known}.")
         if not self.live:
-            return cast("_Number", getattr(network.store.engine, self.name))
-        with network.lock:
-            return cast("_Number", getattr(network.engine_now(), self.name))
+            return cast("_Number", getattr(simulation.store.engine, self.name))
+        with simulation.lock:
+            return cast("_Number", getattr(simulation.engine_now(), self.name))
 
     def __set__(self, network: Any, value: object) -> None:
         raise AttributeError(f"{self.name} is worked out by the network, and cannot be set.")

@@ -1,10 +1,10 @@
-"""Runs a simulation: drives the engine, and lets listeners hear of it."""
+"""Runs a simulation: drives the engine, and lets observers hear of it."""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
-from dataclasses import replace
+import weakref
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from pdptool_py.errors import DivergenceError, OptionError, PDPError, PDPWarning
 from pdptool_py.programs.base import PROCESSES, TEST, TRAIN
 from pdptool_py.running.interrupts import interrupts_held
-from pdptool_py.running.listeners import EPOCH, PATTERN, Listener
+from pdptool_py.running.observers import EPOCH, PATTERN, Observer
 from pdptool_py.running.progress import Progress
 from pdptool_py.running.recording import start_recording
 from pdptool_py.running.request import Request
@@ -21,6 +21,7 @@ from pdptool_py.running.simulation import Simulation
 
 if TYPE_CHECKING:
     from pdptool_py._fast import Machine
+    from pdptool_py.network import Network
 
 COUNTED, PAUSED, STOPPED, CRITERION, DIVERGED = range(5)
 ENDLESS = 2**62
@@ -34,34 +35,54 @@ def divergence(engine: Machine) -> DivergenceError:
     )
 
 
-class Runner(Simulation):
-    """`listeners` hear of every run at their own frequency, exactly.
+@dataclass(slots=True)
+class _Countdown:
+    observer: Observer
+    unit: int
+    count: int
+    wait: int  # units until its callback is due
 
-    `watchers` hear whenever it costs nothing: between epochs every few hundredths of a second,
-    and at each run's end. Each gets the epochs finished since it last heard.
-    """
+
+_Audience = dict[Observer | None, _Countdown]  # None is the run's own callback
+
+
+class Runner(Simulation):
+    """A simulation that can be run and observed. Observers are given the network that holds it."""
 
     __slots__ = (
+        "_network",
+        "_observers",
         "_passes",
         "_progress",
         "_recording",
         "_running",
         "_stopping",
         "_told",
-        "listeners",
-        "watchers",
     )
 
-    def __init__(self, type: str, name: str, seed: int | None) -> None:
+    def __init__(self, type: str, name: str, seed: int | None, network: Network) -> None:
         super().__init__(type, name, seed)
-        self.listeners: list[Listener] = []
-        self.watchers: list[Callable[[History], object]] = []
+        self._network = weakref.ref(network)
+        self._observers: tuple[Observer, ...] = ()
         self._running: Request | None = None
         self._recording: tuple[Machine, Recording] | None = None
         self._progress: Progress | None = None
         self._passes = (0, 0)  # of the run in hand: done, and wanted
         self._stopping = False
         self._told: set[str] = set()
+
+    @property
+    def network(self) -> Network:
+        network = self._network()
+        assert network is not None  # only its methods start runs
+        return network
+
+    def open_observers(self) -> tuple[Observer, ...]:
+        return tuple(observer for observer in self._observers if not observer.closed)
+
+    def add_observer(self, observer: Observer) -> None:
+        with self.lock:
+            self._observers = (*self.open_observers(), observer)
 
     def stop(self) -> None:
         """End the run soon, from a callback or another thread. It can be resumed."""
@@ -78,7 +99,8 @@ class Runner(Simulation):
             if request.lasting_options:
                 self._trainopts.given.update(request.lasting_options)
             stopping, self._stopping = self._stopping and outer is not None, False
-            if self.listeners:
+            if self._observers:
+                self._observers = self.open_observers()
                 with interrupts_held(self.stop):
                     history = self._conduct(engine, request, stopping)
             else:
@@ -97,38 +119,41 @@ class Runner(Simulation):
             self._stopping |= outer_is_stopping
             if bar is not None:
                 bar.close()
-            for listener in self.listeners:
-                if listener.finish is not None and outer is None:
-                    listener.finish()
+            for observer in self._observers:
+                if observer.on_end is not None and outer is None:
+                    observer.on_end(self.network)
 
     def _drive(self, engine: Machine, request: Request) -> History:
         process = request.process
         passes, units = self._extent(request)
-        listeners = self._audience(request) if self.listeners or request.callback else ()
-        unit = min([listener.unit for listener in listeners]) if listeners else EPOCH
-        unit = min(unit, request.unit) if request.steps else unit
-        due = [listener.count for listener in listeners] if listeners else []
+        observers = self._observers
+        due = self._audience(request, {}) if observers or request.callback else {}
         rows: list[bytes] = []
         done, outcome = 0, COUNTED
         while done < passes and units > 0 and outcome <= PAUSED and not self._stopping:
-            count, most = (units if unit == request.unit else ENDLESS), passes - done
-            if listeners or request.steps:
-                waits = [(each.unit, wait) for each, wait in zip(listeners, due, strict=True)]
-                count, most = _next_stop(unit, most, [*waits, (request.unit, units)])
+            unit, count, most = EPOCH, ENDLESS, passes - done
+            if due or request.steps:
+                waits = [(each.unit, each.wait) for each in due.values()]
+                if request.steps:
+                    waits.append((request.unit, units))
+                unit, count, most = _next_stop(most, waits)
             self._passes = (done, passes)
             outcome = self._advance(engine, process, unit, count, most, rows)
             ended = len(rows[-1]) // EPOCH_BYTES if process == TRAIN else not engine.under_way(TEST)
             done += ended
-            if listeners or request.steps:
+            if due or request.steps:
                 moved = _units_moved(engine, process, unit, count, ended)
                 units -= moved[request.unit] if request.steps else 0
-                for index, listener in enumerate(listeners):
-                    due[index] -= moved[listener.unit]
-                    if due[index] <= 0:
-                        due[index] = listener.count
-                        listener.hear(self)
-                if listeners and done < passes and units > 0 and not self._stopping:
+                for each in due.values():
+                    each.wait -= moved[each.unit]
+                    if each.wait <= 0:
+                        each.wait = each.count
+                        if each.observer.callback is not None:
+                            each.observer.callback(self.network)
+                if due and done < passes and units > 0 and not self._stopping:
                     engine = self.ready(process, request.patterns)
+            if observers is not self._observers:
+                observers, due = self._observers, self._audience(request, due)
         return History(b"".join(rows), self.program.history)
 
     def _advance(
@@ -145,8 +170,9 @@ class Runner(Simulation):
             engine.on_poll = None
             self.shown_patterns = self.store.bound[process] if engine.patno else None
             rows.append(engine.take_history())
-            for watcher in self.watchers:
-                watcher(History(rows[-1], self.program.history))
+            for observer in self._observers:
+                if observer.on_progress is not None:
+                    observer.on_progress(self.network, History(rows[-1], self.program.history))
         if outcome == DIVERGED:
             raise divergence(engine)
         if self._progress is not None and process == TRAIN and not engine.under_way(TRAIN):
@@ -163,27 +189,31 @@ class Runner(Simulation):
             )
         return self._trainopts["nepochs"] if request.nepochs is None else request.nepochs, ENDLESS
 
-    def _audience(self, request: Request) -> list[Listener]:
-        audience = [listener for listener in self.listeners if listener.process == request.process]
+    def _audience(self, request: Request, before: _Audience) -> _Audience:
+        """Those in `before` keep their place in the count."""
+        observers: dict[Observer | None, Observer] = {each: each for each in self._observers}
         if request.callback is not None:
             every = (request.process, request.unit, request.count)
-            audience.append(Listener(*every, request.callback, title="The callback"))
-        if request.process == TEST or not self._trainopts["fastrun"]:
-            return audience
-        return [self._at_most_each_epoch(listener) for listener in audience]
+            observers[None] = Observer(*every, request.callback, report="The callback")
+        return {
+            key: before.get(key) or self._countdown(observer)
+            for key, observer in observers.items()
+            if observer.process == request.process and observer.callback is not None
+        }
 
-    def _at_most_each_epoch(self, listener: Listener) -> Listener:
-        if listener.unit == EPOCH or listener.title is None:
-            return listener
-        if listener.title not in self._told:
-            self._told.add(listener.title)
+    def _countdown(self, observer: Observer) -> _Countdown:
+        is_fast = observer.process == TRAIN and self._trainopts["fastrun"]
+        if not is_fast or observer.unit == EPOCH or observer.report is None:
+            return _Countdown(observer, observer.unit, observer.count, observer.count)
+        if observer.report not in self._told:
+            self._told.add(observer.report)
             warnings.warn(
-                f"{listener.title} asks for every {self.program.units[listener.unit]}, but fast "
+                f"{observer.report} asks for every {self.program.units[observer.unit]}, but fast "
                 "mode reports once per epoch. Set fastrun to 0 for finer reports.",
                 PDPWarning,
                 stacklevel=8,
             )
-        return Listener(listener.process, EPOCH, 1, listener.hear)
+        return _Countdown(observer, EPOCH, 1, 1)
 
     def _poll(self) -> None:
         """The engine calls this every few hundredths of a second."""
@@ -223,9 +253,11 @@ class Runner(Simulation):
             engine.begin(TEST, order)
         return request
 
-    def test_so_far(self) -> TestResult:
-        """The steps of the latest test, for a watcher. There must have been one."""
-        return self._test_result(self.store.engine)
+    def last_test(self) -> TestResult | None:
+        with self.lock:
+            engine = self.store.engine
+            is_current = self._recording is not None and self._recording[0] is engine
+            return self._test_result(engine) if is_current else None
 
     def _test_result(self, engine: Machine) -> TestResult:
         assert self._recording is not None
@@ -234,9 +266,9 @@ class Runner(Simulation):
         return TestResult(recording, place["presented"], totals)
 
 
-def _next_stop(unit: int, passes: int, waits: list[tuple[int, int]]) -> tuple[int, int]:
-    """How many units and passes can run before someone is due. `waits` has (unit, how many)."""
-    count = ENDLESS
+def _next_stop(passes: int, waits: list[tuple[int, int]]) -> tuple[int, int, int]:
+    """The unit, count and passes that can run before someone is due. `waits` has (unit, count)."""
+    unit, count = min(waits)[0], ENDLESS
     for kind, wait in waits:
         if kind == unit:
             count = min(count, wait)
@@ -244,7 +276,7 @@ def _next_stop(unit: int, passes: int, waits: list[tuple[int, int]]) -> tuple[in
             passes = min(passes, wait)
         elif kind > unit and wait < ENDLESS:
             count = 1
-    return count, passes
+    return unit, count, passes
 
 
 def _units_moved(engine: Machine, process: int, unit: int, count: int, ended: int) -> list[int]:

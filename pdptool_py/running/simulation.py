@@ -20,7 +20,7 @@ from pdptool_py.model.values import Floats
 from pdptool_py.model.wiring import Pool, Projection, checked_array
 from pdptool_py.programs import program_named
 from pdptool_py.programs.base import PROCESSES, TEST, TRAIN
-from pdptool_py.running.quantities import Quantity
+from pdptool_py.running.place import Place
 from pdptool_py.running.slices import OldSlices
 from pdptool_py.running.store import Contents, Store
 
@@ -55,6 +55,7 @@ class Simulation(Design):
         "name",
         "patterns",
         "program",
+        "restarts",
         "shown_patterns",
         "stream",
         "trained",
@@ -78,9 +79,10 @@ class Simulation(Design):
         self.assigned: set[Projection] = set()
         self.keeps_given_weights = True
         self.training_source: str | None = None  # the file, or '', that the user loaded to train on
-        self._start(new_seed() if seed is None else seed)
+        self.restarts = 0
+        self.start(new_seed() if seed is None else seed)
 
-    def _start(self, seed: int) -> None:
+    def start(self, seed: int) -> None:
         seed = SEED.checked(seed)
         with self.lock:
             lasting = self._lasting()
@@ -90,6 +92,7 @@ class Simulation(Design):
             self.assigned = set() if self.program.learns else self.assigned
             self.shown_patterns: Patterns | str | None = None  # or, if restored, just cpname
             self.trained, self._undrawn, self._configured = False, True, False
+            self.restarts += 1
 
     def _lasting(self) -> Contents:
         """What a new start keeps. Without learning, weights and inputs are the user's own."""
@@ -262,6 +265,7 @@ class Simulation(Design):
             # The patterns may no longer fit, so passes start afresh.
             contents.passes = [(None, place, order) for _, place, order in contents.passes]
             self._store, self._parked, self._configured = None, contents, False
+            self.restarts += 1
 
     # What pools and projections ask of their network.
 
@@ -282,6 +286,11 @@ class Simulation(Design):
             )
             if name == "weight" and isinstance(part, Projection):
                 self.assigned.update(self.sharing_with(part))
+
+    def is_assigned(self, projection: Projection) -> bool:
+        with self.lock:
+            self._note_assigned()
+            return projection in self.assigned
 
     def labels_of(self, pool: Pool) -> tuple[str, ...]:
         training, testing = (self.patterns_for(process) for process in range(2))
@@ -310,33 +319,22 @@ class Simulation(Design):
                 raise PatternError("The order must have each training sequence once, from 0.")
             engine.begin(TRAIN, np.array(order, np.int32))
 
-    # Quantities.
+    def place(self, process: int | None = None) -> Place:
+        store = self.store
+        process = store.engine.shown if process is None else process
+        at = store.engine.place(process)
+        counts = (at[name] for name in ("count", "position", "presented", "step"))
+        patterns = store.bound[process]
+        return Place(PROCESSES[process], patterns, at["under_way"], at["patno"] - 1, *counts)
 
-    @property
-    def epochno(self) -> int:
-        """Training epochs finished."""
-        return self.store.engine.epochno
-
-    tss = Quantity[float]("The sum of pss over the epoch, or test, so far.")
-    pss = Quantity[float]("The last pattern's summed squared error.")
-    tce = Quantity[float]("The sum of pce over the epoch, or test, so far.")
-    pce = Quantity[float]("The last pattern's cross-entropy.")
-    gcor = Quantity[float]("With `follow`, the cosine of the last two updates' gradients.")
-    ndp = Quantity[float]("The dot product of output and target, per unit.")
-    nvl = Quantity[float]("The output's length, per unit.")
-    vcor = Quantity[float]("The cosine of output and target.")
-    tickno = Quantity[int]("The tick that the pools show.")
-    cycleno = Quantity[int]("Cycles since the pattern began, or since the last reset.")
-    goodness = Quantity[float]("How well the activations meet the constraints.", live=True)
-    temperature = Quantity[float]("The last cycle's temperature.", live=True)
-
-    @property
-    def patno(self) -> int:
-        """The current sequence's place in its pattern set, from 1; 0 before any."""
-        return self.store.engine.patno
+    def weights(self) -> dict[Projection, Floats]:
+        """To look at now. Hold the lock."""
+        self._old_slices.check()
+        return {each: self.store.peek("weight", each) for each in self.store.matrix_of}
 
     @property
     def cpname(self) -> str:
-        """The current sequence's name."""
         shown = self.shown_patterns
-        return shown.names[self.patno - 1] if isinstance(shown, Patterns) else shown or ""
+        if isinstance(shown, Patterns):
+            return shown.names[self.store.engine.patno - 1]
+        return shown or ""

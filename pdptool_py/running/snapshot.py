@@ -25,8 +25,8 @@ class Snapshot:
     patterns: dict[str, Patterns]
 
 
-def _streams(network: Simulation) -> dict[str, Stream]:
-    streams = {"stream": network.stream, "test_stream": network.stream.for_tests}
+def _streams(simulation: Simulation) -> dict[str, Stream]:
+    streams = {"stream": simulation.stream, "test_stream": simulation.stream.for_tests}
     return {name: stream for name, stream in streams.items() if stream is not None}
 
 
@@ -37,14 +37,14 @@ def _plain(options: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def capture(network: Simulation) -> Snapshot:
-    with network.lock:
-        contents = network.contents()
-        projections = network.pool.projections()
+def capture(simulation: Simulation) -> Snapshot:
+    with simulation.lock:
+        contents = simulation.contents()
+        projections = simulation.pool.projections()
         number = {projection: index for index, projection in enumerate(projections)}
         arrays: dict[str, NDArray[Any]] = {}
         positions = {}
-        for name, stream in _streams(network).items():
+        for name, stream in _streams(simulation).items():
             _, key, positions[f"{name}_position"], *_ = stream.state.get_state()
             arrays[name] = np.asarray(key)
         for (name, projection), values in contents.matrices.items():
@@ -57,15 +57,15 @@ def capture(network: Simulation) -> Snapshot:
         passes = []
         for process, (patterns, place, order) in enumerate(contents.passes):
             arrays[f"order.{PROCESSES[process]}"] = order
-            names = [name for name, each in network.patterns.items() if each is patterns]
+            names = [name for name, each in simulation.patterns.items() if each is patterns]
             passes.append({"patterns": names[0] if names else None, "place": place})
         facts = {
-            "type": network.type,
-            "name": network.name,
-            "seed": network.seed,
+            "type": simulation.type,
+            "name": simulation.name,
+            "seed": simulation.seed,
             "pools": [
                 {"name": p.name, "nunits": p.nunits, "type": p.type, "unames": p.given_unames}
-                for p in network.pool[1:]
+                for p in simulation.pool[1:]
             ],
             "projections": [
                 {
@@ -78,35 +78,35 @@ def capture(network: Simulation) -> Snapshot:
                 for each in projections
             ],
             # All the options that follow no other, so that a new default changes no saved run.
-            "trainopts": _plain(network.trainopts),
+            "trainopts": _plain(simulation.trainopts),
             "testopts": _plain(
-                network.testopts.given if network.program.learns else network.testopts
+                simulation.testopts.given if simulation.program.learns else simulation.testopts
             ),
-            "assigned": sorted(number[projection] for projection in network.assigned),
-            "trained": network.trained,
-            "keeps_given_weights": network.keeps_given_weights,
+            "assigned": sorted(number[projection] for projection in simulation.assigned),
+            "trained": simulation.trained,
+            "keeps_given_weights": simulation.keeps_given_weights,
             # Only whether there was one: checkpoints are shared, and a path is private.
-            "training_source": network.training_source and "",
+            "training_source": simulation.training_source and "",
             **positions,
             "counters": contents.counters,
             "passes": passes,
-            "cpname": network.cpname,
+            "cpname": simulation.cpname,
         }
-        return Snapshot(facts, arrays, dict(network.patterns))
+        return Snapshot(facts, arrays, dict(simulation.patterns))
 
 
-def restore(network: Simulation, snapshot: Snapshot) -> None:
-    """Fill a new network of the snapshot's type, name and seed."""
+def restore(simulation: Simulation, snapshot: Snapshot) -> None:
+    """Fill a new simulation of the snapshot's type, name and seed."""
     facts, arrays = snapshot.facts, snapshot.arrays
     for pool in facts["pools"]:
-        network.add_pool(**pool)
+        simulation.add_pool(**pool)
     projections = [
-        network.connect(**projection, weight=arrays.get(f"given.{index}"))
+        simulation.connect(**projection, weight=arrays.get(f"given.{index}"))
         for index, projection in enumerate(facts["projections"])
     ]
-    network.patterns.update(snapshot.patterns)
-    network.trainopts.update(facts["trainopts"])
-    network.testopts.update(facts["testopts"])
+    simulation.patterns.update(snapshot.patterns)
+    simulation.trainopts.update(facts["trainopts"])
+    simulation.testopts.update(facts["testopts"])
     contents = Contents(counters=facts["counters"])
     for key, values in arrays.items():
         match key.split("."):
@@ -114,7 +114,7 @@ def restore(network: Simulation, snapshot: Snapshot) -> None:
                 projection = projections[int(index)]
                 contents.matrices[name, projection] = checked_array(values, projection.shape, key)
             case ["vector", name, index, process]:
-                pool = network.pool[int(index)]
+                pool = simulation.pool[int(index)]
                 contents.vectors[name, pool, int(process)] = checked_array(values, pool.shape, key)
     for process, saved in zip(PROCESSES, facts["passes"], strict=True):
         patterns = snapshot.patterns.get(saved["patterns"])
@@ -122,12 +122,18 @@ def restore(network: Simulation, snapshot: Snapshot) -> None:
     for projection in projections:
         if projection.has_weights and ("weight", projection) not in contents.matrices:
             raise ValueError(f"{projection} has no weights")
-    network.refill(contents)
-    for name, stream in _streams(network).items():
+    simulation.refill(contents)
+    for name, stream in _streams(simulation).items():
         position = facts[f"{name}_position"]
         if arrays[name].shape != (624,) or not 0 <= position <= 624:
             raise ValueError("the random state is damaged")
         stream.state.set_state(("MT19937", arrays[name], position, 0, 0.0))
-    network.assigned.update(projections[index] for index in facts["assigned"])
-    network.trained, network.keeps_given_weights = facts["trained"], facts["keeps_given_weights"]
-    network.training_source, network.shown_patterns = facts["training_source"], facts["cpname"]
+    simulation.assigned.update(projections[index] for index in facts["assigned"])
+    simulation.trained, simulation.keeps_given_weights = (
+        facts["trained"],
+        facts["keeps_given_weights"],
+    )
+    simulation.training_source, simulation.shown_patterns = (
+        facts["training_source"],
+        facts["cpname"],
+    )

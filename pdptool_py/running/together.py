@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pdptool_py.errors import DivergenceError
 from pdptool_py.programs.base import TEST, TRAIN
@@ -15,22 +15,26 @@ from pdptool_py.running.request import parse
 from pdptool_py.running.results import History
 from pdptool_py.running.runner import COUNTED, DIVERGED, Runner, divergence
 
+if TYPE_CHECKING:
+    from pdptool_py.network import Network
+
 Outcome = History | DivergenceError
 
 
-def train_together(networks: Sequence[Runner], nepochs: int) -> list[Outcome]:
+def train_together(networks: Sequence[Network], nepochs: int) -> list[Outcome]:
     """Train each network in place. Each gives back its history, or the divergence that it met.
 
     Whether a network goes in a lane depends on it alone, and so does its result.
     """
+    runners = [network._simulation for network in networks]
     outcomes: dict[Runner, Outcome] = {}
     alike: dict[tuple[Any, Hashable], list[Runner]] = defaultdict(list)
     with ExitStack() as locks:
-        for network in dict.fromkeys(networks):
+        for network in dict.fromkeys(runners):
             locks.enter_context(network.lock)
             engine = network.ready(TRAIN)
             kernel = sys.modules[type(engine).__module__]
-            is_heard = network.listeners or network.watchers
+            is_heard = network.open_observers()
             kind = kernel.lane_class(engine) if nepochs and not is_heard else None
             if kind is None:
                 outcomes[network] = _train_alone(network, nepochs)
@@ -38,7 +42,7 @@ def train_together(networks: Sequence[Runner], nepochs: int) -> list[Outcome]:
                 alike[kernel, kind].append(network)
         for (kernel, _), group in alike.items():
             outcomes |= _train_in_lanes(kernel, group, nepochs)
-    return [outcomes[network] for network in networks]
+    return [outcomes[runner] for runner in runners]
 
 
 def _train_alone(network: Runner, nepochs: int) -> Outcome:
@@ -53,7 +57,7 @@ def _train_alone(network: Runner, nepochs: int) -> Outcome:
 def _train_in_lanes(kernel: Any, group: list[Runner], nepochs: int) -> dict[Runner, Outcome]:
     """When one network finishes early, the next takes its lane."""
     rows: dict[Runner, list[bytes]] = {network: [] for network in group}
-    last_epoch = {network: network.epochno + nepochs for network in group}
+    last_epoch = {network: network.store.engine.epochno + nepochs for network in group}
     outcomes: dict[Runner, Outcome] = {}
     waiting, running = group[::-1], list[Runner]()
     while waiting or running:
@@ -62,7 +66,7 @@ def _train_in_lanes(kernel: Any, group: list[Runner], nepochs: int) -> dict[Runn
             network.trained, network.shown_patterns = True, network.store.bound[TRAIN]
             network.store.engine.abandon(TEST)
         engines = [network.store.engine for network in running]
-        epochs = [last_epoch[network] - network.epochno for network in running]
+        epochs = [last_epoch[network] - network.store.engine.epochno for network in running]
         try:
             reasons = kernel.Ensemble(engines).train(epochs)
         finally:

@@ -26,7 +26,6 @@ from pdptool_py.errors import FileError, PDPError
 from pdptool_py.files import FilePath, naming_failures, read_text, replacing
 from pdptool_py.network import Network
 from pdptool_py.sweeps.grid import Condition, Label, describe
-from pdptool_py.sweeps.likeness import first_difference
 from pdptool_py.sweeps.recipe import Measure, Recipe
 from pdptool_py.sweeps.results import Run, Sweep
 from pdptool_py.sweeps.tables import Table
@@ -144,7 +143,7 @@ class Folder:
 
     def _other_start(self, place: Path, facts: dict[str, Any], condition: Condition) -> str | None:
         network, then = self._recipe.network(condition, facts["seed"]), facts["measured"]
-        if difference := first_difference(Network.from_checkpoint(place / _START), network):
+        if difference := Network.from_checkpoint(place / _START).difference_from(network):
             return f"with {describe({**condition.labels, 'seed': facts['seed']})}, {difference}"
         now = self._recipe.measured(network, facts["seed"], 0)
         for name in {**then, **now}:

@@ -18,7 +18,6 @@ from pdptool_py.errors import OptionError, PDPWarning, suggest
 from pdptool_py.model.names import ours
 from pdptool_py.model.stream import shared
 from pdptool_py.network import Network, Session
-from pdptool_py.programs.base import TEST
 from pdptool_py.sweeps.grid import Condition
 
 Measure: TypeAlias = Callable[[Network], Mapping[str, Any]]
@@ -68,9 +67,7 @@ class _Template:
     def __init__(self, network: Network) -> None:
         network = network.copy()
         projections = network.pool.projections()
-        given = {
-            k: each.weight.copy() for k, each in enumerate(projections) if each in network.assigned
-        }
+        given = {k: each.weight.copy() for k, each in enumerate(projections) if each.assigned}
         self._kept = {k: weight for k, weight in given.items() if projections[k].lrate == 0}
         network.setseed(network.seed)
         self._copy = frozen_copy(network)
@@ -146,7 +143,7 @@ class Recipe:
     def measured(self, network: Network, seed: int, epoch: int) -> dict[str, float]:
         if self.measure is None:
             learns = network.program.learns
-            if learns and network.patterns_for(TEST) is None and not self.test_at:
+            if learns and network.patterns_for("test") is None and not self.test_at:
                 return {}
             network.test(record=(), progress=False)
             totals = [name for name in _TEST_TOTALS if name in network.program.quantities]

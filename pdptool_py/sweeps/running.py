@@ -15,7 +15,6 @@ from pdptool_py.model.names import ours
 from pdptool_py.model.options import OPTIONS
 from pdptool_py.model.values import Option
 from pdptool_py.network import Network
-from pdptool_py.programs.base import TRAIN
 from pdptool_py.running.progress import QUIET_SECONDS, is_watched
 from pdptool_py.sweeps.folder import Folder
 from pdptool_py.sweeps.grid import Condition, conditions_of, listed, seeds_of
@@ -126,7 +125,7 @@ def _trial(recipe: Recipe, condition: Condition, seed: int) -> tuple[int, float,
     check_names(recipe.measured(network, seed, 0), condition)
     seconds = built - started + (time.perf_counter() - built) * (1 + len(recipe.test_at))
     weights = sum(math.prod(each.shape) for each in network.pool.projections() if each.has_weights)
-    patterns = network.patterns_for(TRAIN)
+    patterns = network.patterns_for("train")
     steps = 0 if patterns is None else nepochs * patterns.nsteps
     seconds += steps * (_SECONDS_PER_STEP + weights * _SECONDS_PER_WEIGHT)
     return nepochs, seconds, weights <= _SMALL_WEIGHTS

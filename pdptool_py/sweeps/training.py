@@ -6,10 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pdptool_py.errors import DivergenceError, OptionError
-from pdptool_py.network import Network
-from pdptool_py.running.results import History
-from pdptool_py.running.together import train_together
+from pdptool_py import DivergenceError, History, Network, OptionError, train_together
 from pdptool_py.sweeps.grid import OUR_COLUMNS, Condition
 from pdptool_py.sweeps.recipe import Recipe, frozen_copy
 from pdptool_py.sweeps.results import Run

@@ -14,9 +14,7 @@ from typing import Any
 from pdptool_py import FileError, Network, OptionError, PatternError
 from pdptool_py.model.values import Option
 from pdptool_py.model.wiring import Pool
-from pdptool_py.programs.base import PROCESSES, TEST
-from pdptool_py.running.listeners import PATTERN, SEQUENCE
-from pdptool_py.running.request import process_named
+from pdptool_py.programs.base import PROCESSES
 from pdptool_py.viewer.course import Course
 from pdptool_py.viewer.lesions import Lesions
 from pdptool_py.viewer.pressed import Run
@@ -92,7 +90,7 @@ class Controls:
     def run(self, process: str, is_step: bool = False) -> None:
         self._make_way()
         process = _PROCESS.checked(process)
-        self.network.ready(process_named(process, self.network.program))
+        self.network.prepare(process)
         if process == "train":
             self.timeline.catch_up(about_to_train=True)
         self.pressed = Run(self.network, process, is_step)
@@ -130,16 +128,14 @@ class Controls:
     def go_to(self, sequence: int, step: int) -> None:
         """Start the test at this sequence, and go as far as this step."""
         self._make_way()
-        self.network.ready(TEST)
-        patterns = self.network.patterns_for(TEST)
+        self.network.prepare("test")
+        patterns = self.network.patterns_for("test")
         if patterns is None:
             raise PatternError("There are no test patterns.")
         sequence = _place("sequence", sequence, len(patterns))
         count = _place("step", step, patterns.lengths[sequence]) + 1
-        program = self.network.program
-        unit = program.units[SEQUENCE if program.repeats(self.network.testopts) else PATTERN]
         where = {"count": count, "range": [sequence + 1, len(patterns)], "alltest": True}
-        self._command("runprocess", process="test", mode="step", granularity=unit, **where)
+        self._command("runprocess", process="test", mode="step", granularity="pattern", **where)
 
     def reset(self) -> None:
         self._make_way()

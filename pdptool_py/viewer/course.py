@@ -24,16 +24,15 @@ class Course:
         self._cycles, self._rows = np.empty(0), np.empty((0, 0))
 
     def _notice_restart(self) -> None:
-        now = (self._network.store, self._network.patno)
+        now = (self._network.restarts, self._network.patno)
         if now != self._belongs_to:
             self._belongs_to, self._cycles = now, np.empty(0)
 
     def hear(self) -> None:
         """Cycles have been run."""
         self._notice_restart()
-        result, last = self._network.test_so_far(), self._network.cycleno
-        count = min(len(result), last, MOST_CYCLES)
-        if not count:
+        result, last = self._network.last_test, self._network.cycleno
+        if result is None or not (count := min(len(result), last, MOST_CYCLES)):
             return
         try:
             if self._measure == "goodness":

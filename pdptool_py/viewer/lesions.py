@@ -37,7 +37,7 @@ class Lesions:
         self._intact: dict[tuple[Projection, int], Floats] = {}
 
     def _forget_regrown(self) -> None:
-        weights = {each: self._network.store.peek("weight", each) for each, _ in self._intact}
+        weights = {each: self._network.peek(each, "weight") for each, _ in self._intact}
         self._intact = {
             (each, unit): column
             for (each, unit), column in self._intact.items()

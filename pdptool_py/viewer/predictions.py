@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from pdptool_py import Network, PatternError
-from pdptool_py.programs.base import TEST
 from pdptool_py.viewer.feed import packed
 from pdptool_py.viewer.sequences import LISTED, symbols_at, tested_sequence
 from pdptool_py.viewer.typed import MOST_STEPS, Probe, typed_patterns, unit_names
@@ -20,7 +19,7 @@ STRONGEST = 4
 
 def chosen_sequences(network: Network) -> range:
     """Of the test set: the current sequence, or a page of one-step patterns."""
-    patterns, sequence = network.patterns_for(TEST), tested_sequence(network)
+    patterns, sequence = network.patterns_for("test"), tested_sequence(network)
     if patterns is None:
         return range(0)
     if patterns.nsteps > len(patterns) or network.program.repeats(network.testopts):
@@ -30,7 +29,7 @@ def chosen_sequences(network: Network) -> range:
 
 
 def _from_test_set(network: Network) -> Probe:
-    chosen, everything = list(chosen_sequences(network)), network.patterns_for(TEST)
+    chosen, everything = list(chosen_sequences(network)), network.patterns_for("test")
     if everything is None:
         raise PatternError("There are no patterns to test on. Load some with loadpattern(...).")
     patterns = everything[chosen]

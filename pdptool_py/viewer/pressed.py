@@ -7,11 +7,10 @@ import time
 from typing import Any
 
 from pdptool_py import Network
-from pdptool_py.programs.base import PROCESSES, TEST, TRAIN
-from pdptool_py.running.listeners import EPOCH, PATTERN, SEQUENCE, Listener
 from pdptool_py.viewer.transcript import call
 
 CALL_SECONDS = 0.02
+PATTERN, SEQUENCE, EPOCH = range(3)  # places in a program's `units`
 
 
 class Run:
@@ -24,7 +23,7 @@ class Run:
         self.pressed_at = time.monotonic()
         self._network = network
         # With no test patterns, a network that settles runs for ncycles from where it is.
-        self._is_free = process == "test" and network.patterns_for(TEST) is None
+        self._is_free = process == "test" and network.patterns_for("test") is None
         self._left = math.inf  # epochs of training, or free cycles
         if not is_step and (process == "train" or self._is_free):
             self._left = network.trainopts.get("nepochs", network.testopts.get("ncycles"))
@@ -61,9 +60,8 @@ class Run:
             self._literal = call("runprocess", process=self.process, **asked)
 
     def _place(self) -> dict[str, Any]:
-        process = PROCESSES.index(self.process)
-        place = self._network.ready(process).place(process)
-        return place if place["under_way"] else {"presented": 0, "step": 0}
+        place = self._network.prepare(self.process)
+        return place._asdict() if place.under_way else {"presented": 0, "step": 0}
 
     def _call(self, unit: int, length: int) -> int:
         """Returns the units that were finished."""
@@ -79,7 +77,7 @@ class Run:
             epochs = self._train(step | {"count": length})
         else:
             network.runprocess(count=length, **step)
-            epochs = int(not network.store.engine.under_way(TEST))
+            epochs = int(not network.place.under_way)
             if epochs:
                 self.finished, self._literal = True, call("runprocess", process="test")
         place = self._place()
@@ -90,12 +88,8 @@ class Run:
 
     def _train(self, step: dict[str, Any]) -> int:
         network = self._network
-        ending = Listener(TRAIN, EPOCH, int(min(self._left, 2**62)), Network.stop)
-        network.listeners.append(ending)
-        try:
+        with network.observe(Network.stop, count=int(min(self._left, 2**61))):
             history = network.runprocess(**step)
-        finally:
-            network.listeners.remove(ending)
         self._untold_epochs += len(history)
         self._left -= len(history)
         if len(history) and history.tss[-1] < network.trainopts.get("ecrit", 0):

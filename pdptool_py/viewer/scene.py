@@ -82,16 +82,16 @@ def option_values(network: Network) -> Mapping[str, Any]:
 
 
 def values(network: Network) -> dict[str, Any]:
-    store, program = network.store, network.program
+    program = network.program
     step = current_step(network)
     return {
         "vectors": {
-            name: [packed(store.peek(name, pool)[:MOST_UNITS]) for pool in network.pool]
+            name: [packed(network.peek(pool, name)[:MOST_UNITS]) for pool in network.pool]
             for name in program.vectors
         },
         "quantities": {name: number(getattr(network, name)) for name in program.quantities},
         "seed": network.seed,
-        "process": PROCESSES[store.engine.shown],
+        "process": network.place.process,
         "cpname": network.cpname,
         "step": step and step.place,
         "steps": step and step.length,

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdptool_py import Network, Patterns
-from pdptool_py.programs.base import TEST
 
 LISTED = 50
 LISTED_STEPS = 30
@@ -24,23 +23,27 @@ class Step(NamedTuple):
 
 
 def current_step(network: Network) -> Step | None:
-    patterns, engine = network.shown_patterns, network.store.engine
-    if not isinstance(patterns, Patterns) or not 0 < network.patno <= len(patterns):
+    at = network.place
+    if (patterns := at.patterns) is None or not 0 < network.patno <= len(patterns):
         return None
     sequence = network.patno - 1
     start, end = map(int, patterns.starts[sequence : sequence + 2])
-    repeats = network.program.repeats(network.testopts if engine.shown else network.trainopts)
+    repeats = network.program.repeats(
+        network.testopts if at.process == "test" else network.trainopts
+    )
     length = repeats or end - start
-    place = (engine.place(engine.shown)["step"] - 1) % length
+    place = (at.step - 1) % length
     return Step(patterns, sequence, place, length, start if repeats else start + place)
 
 
 def tested_sequence(network: Network) -> int:
     """The test set's sequence that the network shows, or else its first."""
     step = current_step(network)
-    is_testing = network.store.engine.shown == TEST
+    is_testing = network.place.process == "test"
     return (
-        step.sequence if step and is_testing and step.patterns is network.patterns_for(TEST) else 0
+        step.sequence
+        if step and is_testing and step.patterns is network.patterns_for("test")
+        else 0
     )
 
 
@@ -57,8 +60,8 @@ def listing(network: Network, settings: Mapping[str, Any]) -> dict[str, Any] | N
     """A page of the test set: the one turned to, or else the one with the current step."""
     start = settings["list_start"]
     by_epoch = settings["train_unit"] == "epoch" or network.trainopts.get("fastrun")
-    is_followed = network.store.engine.shown == TEST or not by_epoch
-    patterns, step = network.patterns_for(TEST), current_step(network)
+    is_followed = network.place.process == "test" or not by_epoch
+    patterns, step = network.patterns_for("test"), current_step(network)
     if patterns is None:
         return None
     if step is not None and not (is_followed and step.patterns is patterns):

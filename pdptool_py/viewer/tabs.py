@@ -12,7 +12,6 @@ import numpy as np
 from pdptool_py import Network, PDPError
 from pdptool_py.model.values import Floats
 from pdptool_py.model.wiring import Projection
-from pdptool_py.programs.base import TEST
 from pdptool_py.viewer.controls import Controls
 from pdptool_py.viewer.feed import packed
 from pdptool_py.viewer.predictions import chosen_sequences, predictions
@@ -53,12 +52,15 @@ class Tabs:
         return {tab: section}
 
     def _basis(self, tab: str, earlier: int | None) -> object:
-        network, settings, store = self._network, self._controls.settings, self._network.store
+        network, settings = self._network, self._controls.settings
         matrix = settings["matrix"] if tab == "weights" else "weight"
         return (
-            (store, network.epochno, settings, [pool.unames for pool in network.pool]),
-            [zlib.crc32(store.peek(matrix, each).data) for each in store.leaders],
-            (network.patterns_for(TEST), option_values(network)["test"]),
+            (network.restarts, network.epochno, settings, [pool.unames for pool in network.pool]),
+            [
+                zlib.crc32(network.peek(each, matrix).data)
+                for each, *_ in network.pool.weight_groups()
+            ],
+            (network.patterns_for("test"), option_values(network)["test"]),
             earlier is not None and self._controls.timeline.kept_at(earlier),
             tab == "predictions" and chosen_sequences(network),
         )
@@ -77,7 +79,7 @@ class Tabs:
         return {"views": views}
 
     def _states(self, earlier: int | None) -> dict[str, Any]:
-        settings, patterns = self._controls.settings, self._network.patterns_for(TEST)
+        settings, patterns = self._controls.settings, self._network.patterns_for("test")
         pools = [pool.name for pool in analysable(self._network)] or [""]
         pool = settings["states_pool"] if settings["states_pool"] in pools else pools[0]
         return {
@@ -91,14 +93,16 @@ class Tabs:
         }
 
     def _weights(self, earlier: int | None) -> dict[str, Any]:
-        store, name = self._network.store, self._controls.settings["matrix"]
+        network, name = self._network, self._controls.settings["matrix"]
         projections = [each for each in self._network.pool.projections() if each.has_weights]
         drawn = projections[:MOST_MATRICES]
-        now = [_matrix(each, store.peek(name, each)) for each in drawn]
+        now = [_matrix(each, network.peek(each, name)) for each in drawn]
         views: list[dict[str, Any]] = [{"epoch": None, "matrices": now}]
         if earlier is not None and name == "weight":
             kept = self._controls.timeline.kept_at(earlier).weights
-            then = [_matrix(each, kept[store.matrix_of[each]]) for each in drawn]
+            groups = zip(network.pool.weight_groups(), kept, strict=True)
+            weights = {each: weight for group, weight in groups for each in group}
+            then = [_matrix(each, weights[each]) for each in drawn]
             views.append({"epoch": earlier, "matrices": then})
         return {"views": views, "left_out": len(projections) - len(drawn)}
 

@@ -21,12 +21,11 @@ KEEPING_SHARE = 0.01  # of the time, for copying weights
 
 
 def weights_of(network: Network) -> list[Floats]:
-    store = network.store
-    return [store.peek("weight", projection).copy() for projection in store.leaders]
+    return [network.peek(first, "weight").copy() for first, *_ in network.pool.weight_groups()]
 
 
 def set_weights(network: Network, weights: list[Floats]) -> None:
-    for projection, weight in zip(network.store.leaders, weights, strict=True):
+    for (projection, *_), weight in zip(network.pool.weight_groups(), weights, strict=True):
         projection.weight = weight
 
 
@@ -73,7 +72,7 @@ class Timeline:
         self._curve = Curve()
         self.gone_back_to: int | None = None
         self._network = network
-        self._store: object = None
+        self._restarts = -1
         self._kept: dict[int, Kept] = {}
         self._start_wrange: float | None = None  # set while epoch 0's weights may yet change
         self._unkept = False
@@ -86,8 +85,8 @@ class Timeline:
 
     def _notice_restart(self, epochs_since: int) -> None:
         network = self._network
-        if network.store is not self._store:
-            self._store, self._kept, self.gone_back_to = network.store, {}, None
+        if network.restarts != self._restarts:
+            self._restarts, self._kept, self.gone_back_to = network.restarts, {}, None
             if network.epochno == epochs_since:
                 self._curve = Curve()
 
@@ -100,7 +99,8 @@ class Timeline:
         network = self._network
         self._notice_restart(len(history))
         if self._start_wrange is not None:
-            if network.assigned or network.trainopts.get("wrange", 0) != self._start_wrange:
+            is_assigned = any(each.assigned for each in network.pool.projections())
+            if is_assigned or network.trainopts.get("wrange", 0) != self._start_wrange:
                 self._kept.pop(0, None)  # Python may have changed them since they were seen
             self._start_wrange = None
         self._curve.add(history)
@@ -131,7 +131,7 @@ class Timeline:
 
     def keep(self, ended_run: bool = True) -> None:
         self._unkept, self._last_kept = not ended_run, time.monotonic()
-        if self._network.store.engine.diverged:
+        if self._network.diverged:
             return
         weights = weights_of(self._network)
         kept = self._kept | {self._network.epochno: Kept(weights, ended_run)}

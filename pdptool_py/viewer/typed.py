@@ -10,7 +10,6 @@ import numpy as np
 from pdptool_py import Network, PatternError, Patterns
 from pdptool_py.errors import suggest
 from pdptool_py.model.values import Floats
-from pdptool_py.programs.base import TEST, TRAIN
 from pdptool_py.viewer.sequences import symbols_at, tested_sequence
 from pdptool_py.viewer.settings import has_context
 
@@ -38,7 +37,7 @@ def unit_names(network: Network, kind: str) -> list[str]:
 
 
 def _symbolic(network: Network) -> Patterns | None:
-    sets = (network.patterns_for(process) for process in (TRAIN, TEST))
+    sets = (network.patterns_for(process) for process in ("train", "test"))
     return next((each for each in sets if each is not None and each.symbols is not None), None)
 
 
@@ -87,7 +86,7 @@ def _from_codes(network: Network, known: Patterns, places: list[int], words: lis
         inputs.append(examples[0])
     if not is_free.any():
         return _from_inputs(network, inputs, words)
-    tested, sequence = network.patterns_for(TEST) or known, tested_sequence(network)
+    tested, sequence = network.patterns_for("test") or known, tested_sequence(network)
     setting = tested.input_rows.dense(tested.starts[sequence : sequence + 1])[0]
     probe = _from_inputs(network, list(np.where(is_free, setting, inputs)), words)
     return probe._replace(about=f"other inputs as in {tested.names[sequence]}")

@@ -12,8 +12,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from pdptool_py import History, Network, PDPError
-from pdptool_py.programs.base import TRAIN
-from pdptool_py.running.listeners import EPOCH, Listener
 from pdptool_py.viewer import scene
 from pdptool_py.viewer.allowance import Allowance
 from pdptool_py.viewer.controls import ANY_TIME, ONLY_LOOKING, Controls
@@ -29,7 +27,7 @@ LOOK_SECONDS = 0.15  # between looks for changes that Python has made
 SLOW_SECONDS = 0.2  # that slow motion stays on each update
 PATIENCE = 0.25  # seconds that a request waits for the network to be free
 _BUSY = "Python is running the network. Press Stop, or wait for it."
-_NEVER = 2**62
+_viewers: dict[Network, Viewer] = {}  # those that are open
 _log = logging.getLogger(__name__)
 
 
@@ -50,20 +48,18 @@ class Viewer:
         self._curve_due = self._advance_due = self._python_heard = 0.0
         self._python_runs = self._advancing = self.closed = False
         self._advance_guard = threading.Lock()
-        self._run_ends = Listener(TRAIN, EPOCH, _NEVER, lambda _: None, self._run_ended)
         self.feed.publish({"identity": uuid.uuid4().hex})
         with network.lock:
             self._frame()
-            network.watchers.append(self._watch)
-            network.listeners.append(self._run_ends)
+            self._observer = network.observe(on_progress=self._watch, on_end=self._run_ended)
+            _viewers[network] = self
         self._thread = threading.Thread(target=self._serve, name="pdptool viewer", daemon=True)
         self._thread.start()
 
     @classmethod
     def of(cls, network: Network) -> Viewer:
         """The network's one viewer, made if need be."""
-        owners = (getattr(watcher, "__self__", None) for watcher in network.watchers)
-        return next((owner for owner in owners if isinstance(owner, cls)), None) or cls(network)
+        return _viewers.get(network) or cls(network)
 
     @property
     def epochs(self) -> list[int]:
@@ -90,8 +86,8 @@ class Viewer:
         self._interrupt()
         self._requests.put(None)
         with self.network.lock:
-            self.network.watchers.remove(self._watch)
-            self.network.listeners.remove(self._run_ends)
+            self._observer.close()
+            _viewers.pop(self.network, None)
         self.feed.close()
         for closing in self.on_close:
             closing()
@@ -143,7 +139,7 @@ class Viewer:
 
     # In whichever thread is running the network, with its lock held.
 
-    def _watch(self, history: History) -> None:
+    def _watch(self, _: Network, history: History) -> None:
         now = time.monotonic()
         with self._shielded():
             if len(history):
@@ -155,7 +151,7 @@ class Viewer:
                 if self.feed.followers and self._frames.is_due:
                     self._frame(is_running=True, is_asked_for=False)
 
-    def _run_ended(self) -> None:
+    def _run_ended(self, _: Network) -> None:
         if not self._advancing:
             with self._shielded():
                 self._controls.timeline.run_ended()

@@ -169,10 +169,10 @@ def test_ctrl_c_stops_within_one_long_epoch_and_the_run_goes_on():
     threading.Timer(0.1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         net.train(1)
-    presented = net.store.engine.place(0)["presented"]
+    presented = net.place.presented
     assert net.epochno == 0 and presented < 2_700_000
     net.runprocess(mode="step", granularity="pattern", count=5)
-    assert net.store.engine.place(0)["presented"] == presented + 5
+    assert net.place.presented == presented + 5
 
 
 def test_another_thread_can_stop_a_run(net):

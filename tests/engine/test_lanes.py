@@ -33,7 +33,7 @@ def test_random_networks_agree_with_each_seed_alone():
             projection.lrate = projection.lrate or None
         group = [seeded(net, seed, lrate=seed / 100, momentum=seed / 6) for seed in range(1, 6)]
         alone = [each.copy() for each in group]
-        in_lanes += kernels.load().lane_class(group[0].ready(0)) is not None
+        in_lanes += kernels.load().lane_class(group[0]._simulation.ready(0)) is not None
         for ours, theirs, history in zip(group, alone, train_together(group, 3), strict=True):
             close(history.tss, theirs.train(3).tss)
             close(everything(ours), everything(theirs))

@@ -123,7 +123,7 @@ def test_looking_never_cuts_an_epoch_short(gsm, connect, monkeypatch):
     stops = []
     monkeypatch.setattr("pdptool_py.viewer.viewer.PATIENCE", 0.001)
     monkeypatch.setattr(page.viewer, "_interrupt", lambda: stops.append(release.set()))
-    gsm.watchers.append(lambda _: (inside.set(), release.wait()))  # a call that takes long
+    gsm.observe(on_progress=lambda *_: (inside.set(), release.wait()))  # a call that takes long
     page.do("run", process="train")
     inside.wait()
     page.viewer.request({"action": "save_weights"}, lambda _: None)
@@ -202,5 +202,5 @@ def test_closing_leaves_no_trace_on_the_network(gsm, connect):
     page = connect(gsm)
     page.do("run", process="train")
     page.viewer.close()
-    assert (gsm.watchers, gsm.listeners) == ([], [])
+    assert not gsm.observers
     assert "closed" in page.ask("reset")["error"]

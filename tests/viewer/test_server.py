@@ -68,7 +68,7 @@ def test_there_is_one_window_and_it_shows_the_network_launched_last(gsm):
     first = pdp.launchnet(browser=False)
     assert pdp.launchnet(gsm, browser=False) is first
     second = pdp.launchnet(pdp.example("xor"), browser=False)
-    assert second.url == first.url and gsm.watchers == []
+    assert second.url == first.url and not gsm.observers
     assert first_frame(second.url)["design"]["name"] == "xor"
 
 
@@ -77,7 +77,7 @@ def test_bad_arguments_are_explained(gsm):
         pdp.launchnet("gsm")
     with pytest.raises(pdp.PDPError, match="cannot use port 70000"):
         pdp.launchnet(browser=False, port=70000)
-    assert gsm.watchers == []
+    assert not gsm.observers
 
 
 SCRIPT = "import pdptool_py as pdp; pdp.example('xor'); pdp.launchnet()"

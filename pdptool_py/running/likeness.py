@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from pdptool_py.model.patterns import Patterns
-from pdptool_py.network import Network
+from pdptool_py.running.simulation import Simulation
 from pdptool_py.running.snapshot import capture
 
 _CHANGE_NO_RESULT = ("threads", "fastrun")
@@ -27,7 +27,7 @@ def _same_patterns(old: Patterns, new: Patterns) -> bool:
     )
 
 
-def first_difference(old: Network, new: Network) -> str | None:
+def first_difference(old: Simulation, new: Simulation) -> str | None:
     """What is other about the old network, in words."""
     then, now = capture(old), capture(new)
     if any(then.facts[name] != now.facts[name] for name in ("type", "pools", "projections")):
