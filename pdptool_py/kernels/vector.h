@@ -1,5 +1,5 @@
-/* Vector primitives. A `vec` is LANES doubles and takes the ordinary arithmetic operators.
-   The compiler, GCC or Clang, fuses a * b + c into one instruction where there is one. */
+/* Vector primitives. A `vec` is LANES values of type `real`, and takes the ordinary arithmetic
+   operators. The compiler, GCC or Clang, fuses a * b + c into one instruction where there is one. */
 #ifndef PDP_VECTOR_H
 #define PDP_VECTOR_H
 
@@ -12,35 +12,67 @@
 #undef CYTHON_INLINE
 #define CYTHON_INLINE inline __attribute__((always_inline))
 
+#ifdef PDP_SINGLE
+#define SINGLE 1
+#define BY_PRECISION(in_double, in_single) in_single
+#else
+#define SINGLE 0
+#define BY_PRECISION(in_double, in_single) in_double
+#endif
+
+typedef BY_PRECISION(double, float) real;
+typedef BY_PRECISION(uint64_t, uint32_t) real_bits;
+#define MANTISSA_BITS BY_PRECISION(52, 23)
+#define EXPONENT_BIAS BY_PRECISION(1023, 127)
+
 #if defined(__AVX512F__)
 #define VECTOR_INSTRUCTIONS "AVX-512"
-#define LANES 8
-#define NATIVE(operation) _mm512_##operation##_pd
+#define LOG2_LANES (3 + SINGLE)
+#define NATIVE(name) BY_PRECISION(_mm512_##name##_pd, _mm512_##name##_ps)
 #elif defined(__AVX2__)
 #define VECTOR_INSTRUCTIONS "AVX2"
-#define LANES 4
-#define NATIVE(operation) _mm256_##operation##_pd
+#define LOG2_LANES (2 + SINGLE)
+#define NATIVE(name) BY_PRECISION(_mm256_##name##_pd, _mm256_##name##_ps)
 #elif defined(__x86_64__)
 #define VECTOR_INSTRUCTIONS "SSE2"
-#define LANES 2
-#define NATIVE(operation) _mm_##operation##_pd
+#define LOG2_LANES (1 + SINGLE)
+#define NATIVE(name) BY_PRECISION(_mm_##name##_pd, _mm_##name##_ps)
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #define VECTOR_INSTRUCTIONS "NEON"
-#define LANES 2
-#define NATIVE(operation) v##operation##q_f64
+#define LOG2_LANES (1 + SINGLE)
+#define NATIVE(name) BY_PRECISION(v##name##q_f64, v##name##q_f32)
 #else
 #define VECTOR_INSTRUCTIONS "generic vectors"
-#define LANES 2
+#define LOG2_LANES (1 + SINGLE)
 #endif
 
-typedef double vec __attribute__((vector_size(8 * LANES), aligned(8)));
-typedef int64_t vec_bits __attribute__((vector_size(8 * LANES), aligned(8)));
+#define LANES (1 << LOG2_LANES)
 
-#define splat(x) ((double)(x) - (vec){0})
-#if LANES == 8
-#define where_less(a, b, yes, no) _mm512_mask_blend_pd(_mm512_cmp_pd_mask(a, b, _CMP_LT_OQ), no, yes)
-#define where_equal(a, b, yes, no) _mm512_mask_blend_pd(_mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ), no, yes)
+/* Rows of a matrix product's tile that fit in the vector registers, at four vectors a row.
+   AVX-512 and NEON have 32 registers, and the others 16. */
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define TILE_ROWS 6
+#else
+#define TILE_ROWS 3
+#endif
+
+typedef real vec __attribute__((vector_size(sizeof(real) * LANES), aligned(sizeof(real))));
+typedef real_bits vec_bits __attribute__((vector_size(sizeof(vec)), aligned(sizeof(real))));
+
+#define splat(x) ((real)(x) - (vec){0})
+#define load(address) (*(const vec *)(address))
+#define store(address, v) (*(vec *)(address) = (v))
+#define lane(v, index) ((v)[index])
+#define prefetch __builtin_prefetch
+
+static const real LANE_NUMBERS[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#define lane_numbers() load(LANE_NUMBERS)
+
+#if defined(__AVX512F__)
+#define COMPARE BY_PRECISION(_mm512_cmp_pd_mask, _mm512_cmp_ps_mask)
+#define where_less(a, b, yes, no) NATIVE(mask_blend)(COMPARE(a, b, _CMP_LT_OQ), no, yes)
+#define where_equal(a, b, yes, no) NATIVE(mask_blend)(COMPARE(a, b, _CMP_EQ_OQ), no, yes)
 #else
 static CYTHON_INLINE vec blend(vec_bits mask, vec yes, vec no) {
     return (vec)((mask & (vec_bits)yes) | (~mask & (vec_bits)no));
@@ -48,50 +80,73 @@ static CYTHON_INLINE vec blend(vec_bits mask, vec yes, vec no) {
 #define where_less(a, b, yes, no) blend((vec_bits)((a) < (b)), yes, no)
 #define where_equal(a, b, yes, no) blend((vec_bits)((a) == (b)), yes, no)
 #endif
-#define magnitude(v) ((vec)((vec_bits)(v) & INT64_MAX))
-#define low_bits_as_exponent(v) ((vec)((vec_bits)(v) << 52))
-#define lane(v, index) ((v)[index])
-#define prefetch __builtin_prefetch
 
-#ifdef __clang__
-#define PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-#define PICK(a, b, ...) __builtin_shuffle(a, b, (vec_bits){__VA_ARGS__})
-#endif
-/* add_lanes sums neighbouring lanes, interleaving those of a and b. add_pairs sums neighbouring
-   pairs of lanes: those of a, then those of b. */
-#if LANES == 8
-#define add_lanes(a, b) (PICK(a, b, 0, 8, 2, 10, 4, 12, 6, 14) + PICK(a, b, 1, 9, 3, 11, 5, 13, 7, 15))
-#define add_pairs(a, b) (PICK(a, b, 0, 1, 4, 5, 8, 9, 12, 13) + PICK(a, b, 2, 3, 6, 7, 10, 11, 14, 15))
-#elif LANES == 4
-#define add_lanes(a, b) (PICK(a, b, 0, 4, 2, 6) + PICK(a, b, 1, 5, 3, 7))
-#define add_pairs(a, b) (PICK(a, b, 0, 1, 4, 5) + PICK(a, b, 2, 3, 6, 7))
-#else
-#define add_lanes(a, b) (PICK(a, b, 0, 2) + PICK(a, b, 1, 3))
-#define add_pairs(a, b) ((a) + (b))
-#endif
-
-#define load(address) (*(const vec *)(address))
-#define store(address, v) (*(vec *)(address) = (v))
-
-/* Both return NaN when v is NaN. The bound must be a number: x86 and ARM differ if it is not. */
+/* at_least and at_most give NaN when v is NaN. If only the bound is, x86 and ARM differ. */
 #ifdef NATIVE
 #define at_least(bound, v) NATIVE(max)(bound, v)
 #define at_most(bound, v) NATIVE(min)(bound, v)
+#define square_root(v) NATIVE(sqrt)(v)
 #else
 #define at_least(bound, v) where_less(v, bound, bound, v)
 #define at_most(bound, v) where_less(bound, v, bound, v)
+static CYTHON_INLINE vec square_root(vec v) {
+    for (int i = 0; i < LANES; i++) v[i] = __builtin_sqrt(v[i]);
+    return v;
+}
 #endif
 
-static const double LANE_NUMBERS[8] = {0, 1, 2, 3, 4, 5, 6, 7};
-#define lane_numbers() load(LANE_NUMBERS)
+#define magnitude(v) ((vec)((vec_bits)(v) & ((real_bits)-1 >> 1)))
+#define low_bits_as_exponent(v) ((vec)((vec_bits)(v) << MANTISSA_BITS))
 
-/* Rows of a matrix product's tile that fit in the vector registers, at four vectors a row.
-   AVX-512 and NEON have 32 registers, and the others 16. */
-#if LANES == 8 || defined(__aarch64__)
-#define TILE_ROWS 6
+/* A positive, normal v is mantissa_of(v) * 2^exponent_of(v), with the mantissa in [1, 2). */
+static CYTHON_INLINE vec mantissa_of(vec v) {
+    return (vec)(((vec_bits)v & (((real_bits)1 << MANTISSA_BITS) - 1)) | (vec_bits)splat(1));
+}
+
+static CYTHON_INLINE vec exponent_of(vec v) {
+    /* The last bit of 2^MANTISSA_BITS is worth 1, so setting its low bits adds an integer. */
+    vec power = splat((real_bits)1 << MANTISSA_BITS);
+    return (vec)((vec_bits)v >> MANTISSA_BITS | (vec_bits)power) - (power + EXPONENT_BIAS);
+}
+
+/* Lane i of PICK(a, b, index, k) is lane index(i, k) of a and b laid end to end. */
+#define EACH_2(index, k, i) index(i, k), index(i + 1, k)
+#define EACH_4(index, k, i) EACH_2(index, k, i), EACH_2(index, k, i + 2)
+#define EACH_8(index, k, i) EACH_4(index, k, i), EACH_4(index, k, i + 4)
+#if LANES == 16
+#define EACH_LANE(index, k) EACH_8(index, k, 0), EACH_8(index, k, 8)
+#elif LANES == 8
+#define EACH_LANE(index, k) EACH_8(index, k, 0)
+#elif LANES == 4
+#define EACH_LANE(index, k) EACH_4(index, k, 0)
 #else
-#define TILE_ROWS 3
+#define EACH_LANE(index, k) EACH_2(index, k, 0)
 #endif
+#ifdef __clang__
+#define PICK(a, b, index, k) __builtin_shufflevector(a, b, EACH_LANE(index, k))
+#else
+#define PICK(a, b, index, k) __builtin_shuffle(a, b, (vec_bits){EACH_LANE(index, k)})
+#endif
+
+/* add_lanes gives a0 + a1, b0 + b1, a2 + a3, b2 + b3, ... */
+#define ALTERNATE_LANES(i, k) ((i) / 2 * 2 + k + (i) % 2 * LANES)
+#define add_lanes(a, b) (PICK(a, b, ALTERNATE_LANES, 0) + PICK(a, b, ALTERNATE_LANES, 1))
+
+/* add_pairs gives a0 + a2, a1 + a3, a4 + a6, a5 + a7, ..., and then the same of b. */
+#define ALTERNATE_PAIRS(i, k) ((i) / 2 * 4 + 2 * k + (i) % 2)
+#define add_pairs(a, b) (PICK(a, b, ALTERNATE_PAIRS, 0) + PICK(a, b, ALTERNATE_PAIRS, 1))
+
+/* Transposes LANES vectors in place, by interleaving the first half of them with the second. */
+#define INTERLEAVED_HALF(i, k) (k * LANES / 2 + (i) / 2 + (i) % 2 * LANES)
+static CYTHON_INLINE void transpose(vec *rows) {
+    for (int pass = 0; pass < LOG2_LANES; pass++) {
+        vec mixed[LANES];
+        for (int i = 0; i < LANES / 2; i++) {
+            mixed[2 * i] = PICK(rows[i], rows[i + LANES / 2], INTERLEAVED_HALF, 0);
+            mixed[2 * i + 1] = PICK(rows[i], rows[i + LANES / 2], INTERLEAVED_HALF, 1);
+        }
+        for (int i = 0; i < LANES; i++) rows[i] = mixed[i];
+    }
+}
 
 #endif
