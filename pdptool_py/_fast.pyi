@@ -48,7 +48,7 @@ class Machine:
         errors: Mapping[int, _Floats],
     ) -> None: ...
 
-class Wired(Machine):
+class GraphEngine(Machine):
     holds_wed: bool
     since_update: int
     def set_lrates(self, lrates: Sequence[float], frozen: Sequence[bool]) -> None: ...
@@ -56,7 +56,7 @@ class Wired(Machine):
         self, train: Mapping[str, Any], test: Mapping[str, Any], learning: Mapping[str, Any]
     ) -> None: ...
 
-class Backprop(Wired):
+class Backprop(GraphEngine):
     def __init__(self, bit_generator: object, plan: object) -> None: ...
     def configure(
         self,
@@ -68,13 +68,13 @@ class Backprop(Wired):
         threads: int,
     ) -> None: ...
 
-class SingleLayer(Wired):
+class SingleLayer(GraphEngine):
     learns: bool
 
 class Associator(SingleLayer):
     def configure(self, train: Mapping[str, Any], test: Mapping[str, Any], hebb: bool) -> None: ...
 
-class Recurrent(Wired):
+class Recurrent(GraphEngine):
     def set_nticks(self, train: int, test: int) -> None: ...
 
 class Interactive(Machine):

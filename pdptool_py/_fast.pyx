@@ -3,46 +3,21 @@
 setup.py builds this source once per instruction set; `pdptool_py.kernels` picks one.
 """
 
-include "kernels/vector.pxi"
-include "kernels/memory.pxi"
-include "kernels/corpus.pxi"
-include "kernels/shuffle.pxi"
-include "kernels/team.pxi"
-include "kernels/place.pxi"
-include "kernels/machine.pxi"
+from pdptool_py.kernels.common.vector cimport LANES, has_avx2, has_avx512
 
-# bp and srn
-include "kernels/rules.pxi"
-include "kernels/graph.pxi"
-include "kernels/sweeps.pxi"
-include "kernels/forward.pxi"
-include "kernels/online.pxi"
-include "kernels/narrow.pxi"
-include "kernels/product.pxi"
-include "kernels/blocks.pxi"
-include "kernels/block_forward.pxi"
-include "kernels/block_backward.pxi"
-include "kernels/batches.pxi"
-include "kernels/update.pxi"
-include "kernels/layout.pxi"
-include "kernels/wired.pxi"
-include "kernels/backprop.pxi"
-include "kernels/lanes.pxi"
-include "kernels/ensemble.pxi"
-
-# pa and cl
-include "kernels/single_layer.pxi"
-include "kernels/associator.pxi"
-include "kernels/competition.pxi"
-
-# rbp
-include "kernels/timeline.pxi"
-include "kernels/recurrent.pxi"
-
-# iac and cs
-include "kernels/settling.pxi"
-include "kernels/interactive.pxi"
-include "kernels/constraints.pxi"
+# The arithmetic is in .pxd files of inline functions, each of which cimports what it uses.
+# Cython cannot define a class in a .pxd, so the engines' classes are included.
+include "kernels/common/machine.pxi"
+include "kernels/graph/engine.pxi"
+include "kernels/backprop/engine.pxi"
+include "kernels/backprop/lanes/ensemble.pxi"
+include "kernels/rbp/engine.pxi"
+include "kernels/single_layer/engine.pxi"
+include "kernels/single_layer/pa.pxi"
+include "kernels/single_layer/cl.pxi"
+include "kernels/settling/engine.pxi"
+include "kernels/settling/iac.pxi"
+include "kernels/settling/cs.pxi"
 
 
 def lanes():

@@ -24,6 +24,7 @@ typedef BY_PRECISION(double, float) real;
 typedef BY_PRECISION(uint64_t, uint32_t) real_bits;
 #define MANTISSA_BITS BY_PRECISION(52, 23)
 #define EXPONENT_BIAS BY_PRECISION(1023, 127)
+#define TINY BY_PRECISION(2.2250738585072014e-308, 1.17549435e-38) /* the least normal number */
 
 #if defined(__AVX512F__)
 #define VECTOR_INSTRUCTIONS "AVX-512"

@@ -1,0 +1,249 @@
+# Moves networks into vector lanes, trains them there for whole epochs, and moves them back.
+
+from pdptool_py.kernels.backprop.lanes.loop cimport (
+    LANE_STEPS, Layer, SideBySide, flush_lane_score, lane_place, rescale_products, train_lanes,
+    write_lane,
+)
+from pdptool_py.kernels.common.memory cimport allocate, new_reals
+from pdptool_py.kernels.common.patterns cimport Corpus
+from pdptool_py.kernels.common.place cimport (
+    COUNTED, CRITERION, DIVERGED, HISTORY_EPOCHS, TRAIN, WORK_PER_POLL, Place, Process, write_tape,
+)
+from pdptool_py.kernels.common.vector cimport (
+    LANES, MOST_LANES, flush_denormals, is_moderate, lane, real, restore_denormals, size, splat,
+    squares_of, vec,
+)
+from pdptool_py.kernels.graph.graph cimport Graph, Link, Pool, Units, place_of, takes_error
+from pdptool_py.kernels.graph.rules cimport clear_score
+
+cdef enum:
+    MOST_LANE_WEIGHTS = 1000  # beyond this a network is as quick alone
+
+cdef struct Member:
+    void* engine
+    long long epochs  # still to train
+    size steps  # left in this epoch
+    int outcome
+
+
+def lane_class(Machine machine not None):
+    """Networks with equal results can share a vector. None if this one must train alone."""
+    if not isinstance(machine, Backprop):
+        return None
+    cdef Backprop engine = machine
+    cdef Graph* graph = &engine.graph
+    cdef Process* process = &engine.processes[TRAIN]
+    cdef Corpus* corpus = &process.corpus
+    cdef size i, weights = 0
+    cdef bint idles = False
+    for i in range(graph.nmatrices):
+        if graph.matrices[i].frozen:
+            return None
+        weights += graph.matrices[i].senders * graph.matrices[i].receivers
+    for i in range(corpus.nsteps if weights <= MOST_LANE_WEIGHTS else 0):
+        idles |= not corpus.has_target[i]
+    if (
+        LANES < 4 or weights > MOST_LANE_WEIGHTS or corpus.nsteps == 0
+        or corpus.nsteps * engine.step_work > WORK_PER_POLL
+        or engine.busy or engine.diverged or process.place.under_way
+        or not engine.updates_every_step()
+        or (idles and (corpus.targets.dense == NULL or not engine.learning.idle_updates))
+    ):
+        return None
+    rules = <object>engine.rules[TRAIN]
+    del rules["momentum"]
+    rules["wdecay"] = rules["wdecay"] != 0
+    return (
+        engine.shape, tuple(rules.values()), corpus.inputs.symbols != NULL,
+        corpus.targets.symbols != NULL,
+    )
+
+
+cdef class Ensemble:
+    cdef list arena
+    cdef SideBySide lanes
+    cdef tuple engines
+    cdef real* scratch
+
+    def __cinit__(self, engines):
+        self.engines, self.arena = tuple(engines), []
+        kinds = {lane_class(engine) for engine in self.engines}
+        if len(kinds) != 1 or None in kinds or not len(set(engines)) == len(engines) <= LANES:
+            raise ValueError("these networks cannot share a vector")
+        cdef Backprop first = self.engines[0]
+        cdef Graph* shape = &first.graph
+        cdef Corpus* corpus = &first.processes[TRAIN].corpus
+        cdef SideBySide* lanes = &self.lanes
+        cdef size i, units = shape.unit_vectors * LANES
+        lanes.shape, lanes.rules = shape, first.rules[TRAIN]
+        lanes.decays = lanes.rules.wdecay != 0
+        lanes.symbol_inputs = corpus.inputs.symbols != NULL
+        lanes.symbol_targets = corpus.targets.symbols != NULL
+        lanes.input_columns = 1 if lanes.symbol_inputs else corpus.inputs.width
+        lanes.target_columns = 1 if lanes.symbol_targets else corpus.targets.width
+        lanes.steps = self.vectors(LANE_STEPS * (1 + lanes.input_columns + lanes.target_columns))
+        lanes.now = self.vectors(5 * units)
+        lanes.before, lanes.netinput = lanes.now + units, lanes.now + 2 * units
+        lanes.error, lanes.delta = lanes.now + 3 * units, lanes.now + 4 * units
+        lanes.layers = <Layer*>allocate(self.arena, shape.ncomputed, sizeof(Layer))
+        self.scratch = new_reals(self.arena, units)
+        for i in range(shape.ncomputed):
+            self.lay_out_layer(&lanes.layers[i], shape.computed[i])
+
+    cdef vec* vectors(self, size count) except NULL:
+        return <vec*>allocate(self.arena, count, sizeof(vec))
+
+    cdef int lay_out_layer(self, Layer* layer, const Pool* pool) except -1:
+        cdef const Pool* sender
+        cdef size k
+        layer.pool = pool
+        for k in range(pool.first_link, pool.end_link):
+            sender = self.lanes.shape.links[k].sender
+            layer.senders += sender.nunits
+            layer.first_taker += 0 if takes_error(sender) else sender.nunits
+        layer.sender_units = <size*>allocate(self.arena, layer.senders, sizeof(size))
+        layer.lrates = self.vectors(layer.senders)
+        layer.weight = <real*>self.vectors(2 * layer.senders * pool.nunits)
+        layer.dweight = layer.weight + layer.senders * pool.nunits * LANES
+        return 0
+
+    cdef void move(self, Backprop engine, int k, bint inwards) noexcept nogil:
+        """Copy one network's state to or from lane `k`."""
+        cdef Graph* graph = &engine.graph
+        cdef Units* units = &engine.units[TRAIN]
+        cdef SideBySide* lanes = &self.lanes
+        cdef size i
+        (<real*>&lanes.momentum)[k] = engine.rules[TRAIN].momentum
+        (<real*>&lanes.wdecay)[k] = engine.rules[TRAIN].wdecay
+        for i in range(graph.unit_vectors * LANES):
+            transfer(<real*>&lanes.now[i] + k, &units.activation[i], inwards)
+            (<real*>&lanes.before[i])[k] = units.activation[i]
+            if not inwards:
+                units.netinput[i] = lane(lanes.netinput[i], k)
+                units.error[i], units.delta[i] = lane(lanes.error[i], k), lane(lanes.delta[i], k)
+        for i in range(graph.ncomputed):
+            move_weights(&lanes.layers[i], graph, k, inwards)
+
+    def train(self, epochs):
+        """Train each network for its number of epochs, or fewer if that would take long.
+
+        Gives each one's outcome. Their epochs need not be of one length.
+        """
+        cdef Member[MOST_LANES] members
+        cdef int k, count = len(self.engines)
+        cdef unsigned saved
+        cdef Backprop engine
+        cdef size work
+        if self.lanes.shape == NULL:
+            raise ValueError("an ensemble trains only once")
+        for k in range(count):
+            engine = self.engines[k]
+            engine.check_idle()
+            work = engine.processes[TRAIN].corpus.nsteps * engine.step_work
+            members[k] = Member(<void*>engine, epochs[k], 0, COUNTED)
+            members[k].epochs = min(
+                members[k].epochs, WORK_PER_POLL // work, HISTORY_EPOCHS - engine.history_rows
+            )
+        for k in range(count):
+            engine = self.engines[k]
+            engine.busy, engine.shown = True, TRAIN
+            self.move(engine, k, True)
+        with nogil:
+            saved = flush_denormals()
+            self.run(members, count)
+            restore_denormals(saved)
+        for engine in self.engines:
+            engine.busy = False
+        self.lanes.shape = NULL  # the networks may now change
+        return [members[k].outcome for k in range(count)]
+
+    cdef void run(self, Member* members, int count) noexcept nogil:
+        cdef size steps
+        cdef bint any_ends
+        cdef vec squares
+        cdef int k
+        clear_score(&self.lanes.score)
+        while True:
+            steps = 0  # to the nearest end of an epoch
+            for k in range(count):
+                if members[k].epochs > 0:
+                    if members[k].steps == 0:
+                        (<Backprop>members[k].engine).start_pass(TRAIN)
+                        members[k].steps = (
+                            (<Backprop>members[k].engine).processes[TRAIN].corpus.nsteps
+                        )
+                    if steps == 0 or members[k].steps < steps:
+                        steps = members[k].steps
+            if steps == 0:
+                return
+            any_ends, steps = steps <= LANE_STEPS, min(steps, <size>LANE_STEPS)
+            for k in range(count):
+                if members[k].epochs > 0:
+                    self.load_steps(<Backprop>members[k].engine, k, steps)
+                    members[k].steps -= steps
+            train_lanes(&self.lanes, steps, any_ends)
+            if any_ends:
+                rescale_products(&self.lanes)
+                squares = weight_squares(&self.lanes)
+                for k in range(count):
+                    if members[k].epochs > 0 and members[k].steps == 0:
+                        self.end_epoch(
+                            <Backprop>members[k].engine, &members[k], k, lane(squares, k)
+                        )
+
+    cdef void end_epoch(self, Backprop engine, Member* member, int k, real squares) noexcept nogil:
+        cdef Place* place = &engine.processes[TRAIN].place
+        place.under_way = False
+        flush_lane_score(&self.lanes, k, &place.tss, &place.tce)
+        if engine.end_epoch():
+            member.outcome = CRITERION
+        if not is_moderate(squares):
+            member.outcome, engine.diverged = DIVERGED, True
+        member.epochs = member.epochs - 1 if member.outcome == COUNTED else 0
+        if member.epochs == 0:  # its lane runs on, unread
+            self.move(engine, k, False)
+            engine.select_process(TRAIN)
+            engine.end_call(TRAIN)
+
+    cdef inline void load_steps(self, Backprop engine, int k, size steps) noexcept nogil:
+        cdef Process* process = &engine.processes[TRAIN]
+        cdef size sequences = steps
+        write_tape(process, engine.tape, steps, &sequences)
+        engine.mark_clears(TRAIN, engine.tape, steps)
+        engine.last_step = engine.tape[steps - 1]
+        write_lane(&self.lanes, k, &process.corpus, engine.tape, steps, self.scratch)
+
+
+cdef inline void transfer(real* in_lane, real* in_network, bint inwards) noexcept nogil:
+    if inwards:
+        in_lane[0] = in_network[0]
+    else:
+        in_network[0] = in_lane[0]
+
+
+cdef void move_weights(Layer* layer, Graph* graph, int k, bint inwards) noexcept nogil:
+    cdef size[2] next_row = [0, layer.first_taker]
+    cdef const Link* link
+    cdef size i, sender, receiver, row, here, there
+    for i in range(layer.pool.first_link, layer.pool.end_link):
+        link = &graph.links[i]
+        for sender in range(link.sender.nunits):
+            row = next_row[takes_error(link.sender)]
+            next_row[takes_error(link.sender)] += 1
+            layer.sender_units[row] = link.sender.start + sender
+            (<real*>&layer.lrates[row])[k] = link.matrix.lrate
+            for receiver in range(layer.pool.nunits):
+                here = lane_place(layer, row, receiver) + k
+                there = place_of(link.matrix, sender, receiver)
+                transfer(layer.weight + here, graph.weight + there, inwards)
+                transfer(layer.dweight + here, graph.dweight + there, inwards)
+
+
+cdef inline vec weight_squares(const SideBySide* lanes) noexcept nogil:
+    cdef vec squares = splat(0)
+    cdef size i
+    for i in range(lanes.shape.ncomputed):
+        squares = squares + squares_of(
+            lanes.layers[i].weight, lanes.layers[i].senders * lanes.layers[i].pool.nunits
+        )
+    return squares

@@ -1,0 +1,21 @@
+# Control of inlining. Cython makes every function of a .pxd inline, and vector.h forces that.
+
+
+cdef extern from * nogil:
+    """
+    /* Ends the forced-inline declaration that Cython has begun, and starts an ordinary one. */
+    static inline void inlining_ends(void) {}
+    #define not_inlined void inlining_ends(void); static __attribute__((noinline, unused)) void
+
+    #define with_width(width, function, ...) do { \\
+        if ((width) == 4) function(__VA_ARGS__, 4); \\
+        else if ((width) == 1) function(__VA_ARGS__, 1); \\
+        else if ((width) == 2) function(__VA_ARGS__, 2); \\
+        else function(__VA_ARGS__, 3); \\
+    } while (0)
+    """
+    # In place of `void`, this return type has a large function compiled once.
+    ctypedef void not_inlined
+    # with_width(width, function, a, b) calls function(a, b, width) with a panel's width, 1 to 4,
+    # as a constant. Loops over the width then unroll, and their arrays become registers.
+    void with_width(Py_ssize_t width, ...)

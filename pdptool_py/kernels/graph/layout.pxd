@@ -1,0 +1,159 @@
+# From a plan to a Graph: checks it, and gives everything its place in memory.
+
+from pdptool_py.kernels.backprop.general.block cimport MOST_BLOCK_STEPS
+from pdptool_py.kernels.common.memory cimport allocate, new_reals
+from pdptool_py.kernels.common.threads cimport SHARES
+from pdptool_py.kernels.common.vector cimport LANES, real, size, vectors_for
+from pdptool_py.kernels.graph.graph cimport (
+    BIAS, CONTEXT, INPUT, OUTPUT, PANEL, Graph, Link, Matrix, Pool, Worker,
+)
+from pdptool_py.kernels.graph.rules cimport clear_score
+
+cdef enum:
+    WEIGHTS_TO_SHARE = 40000
+    WEIGHTS_IN_CACHE = 1000000
+
+
+cdef inline int lay_out(Graph* graph, list arena, plan) except -1:
+    lay_out_pools(graph, arena, plan.pools)
+    lay_out_matrices(graph, arena, plan.matrices)
+    lay_out_links(graph, arena, plan.links)
+    graph.weight = new_reals(arena, graph.weight_vectors * LANES)
+    graph.dweight = new_reals(arena, graph.weight_vectors * LANES)
+    lay_out_workers(graph, arena)
+    return 0
+
+
+cdef inline int lay_out_pools(Graph* graph, list arena, pools) except -1:
+    cdef size[OUTPUT + 1] columns = [0, 0, 0, 0, 0]
+    cdef Pool* pool
+    cdef size i
+    graph.npools = len(pools)
+    graph.pools = <Pool*>allocate(arena, graph.npools, sizeof(Pool))
+    for i in range(graph.npools):
+        pool = &graph.pools[i]
+        pool.role, pool.nunits, pool.source, pool.feeds_context = pools[i]
+        if not (BIAS <= pool.role <= OUTPUT and pool.nunits > 0):
+            raise ValueError("the plan has an impossible pool")
+        pool.vectors, pool.start = vectors_for(pool.nunits), graph.unit_vectors * LANES
+        pool.column = columns[pool.role]
+        columns[pool.role] += pool.nunits
+        graph.unit_vectors += pool.vectors
+    for i in range(graph.npools):
+        pool = &graph.pools[i]
+        if pool.role == CONTEXT:
+            if pool_at(graph, pool.source).nunits != pool.nunits:
+                raise ValueError("the plan has a context of the wrong size")
+            graph.pools[pool.source].copied = graph.recurrent = True
+    return 0
+
+
+cdef inline Pool* pool_at(const Graph* graph, size index) except NULL:
+    if not 0 <= index < graph.npools:
+        raise ValueError("there is no such pool")
+    return &graph.pools[index]
+
+
+cdef inline Matrix* matrix_at(const Graph* graph, size index) except NULL:
+    if not 0 <= index < graph.nmatrices:
+        raise ValueError("there is no such matrix")
+    return &graph.matrices[index]
+
+
+cdef inline int lay_out_matrices(Graph* graph, list arena, matrices) except -1:
+    cdef Matrix* matrix
+    cdef size i
+    graph.nmatrices = len(matrices)
+    graph.matrices = <Matrix*>allocate(arena, graph.nmatrices, sizeof(Matrix))
+    for i in range(graph.nmatrices):
+        matrix = &graph.matrices[i]
+        matrix.receivers, matrix.senders, matrix.sign = matrices[i]
+        if not (0 < matrix.receivers < 2 ** 28 and 0 < matrix.senders < 2 ** 28):
+            raise ValueError("the plan has an impossible matrix")
+        matrix.vectors = vectors_for(matrix.receivers)
+        matrix.rows = vectors_for(matrix.senders) * LANES
+        matrix.start = graph.weight_vectors * LANES
+        graph.weight_vectors += matrix.vectors * matrix.rows
+    return 0
+
+
+cdef inline int lay_out_links(Graph* graph, list arena, links) except -1:
+    """`links` has, for each computed pool in order, its index and its (sender, matrix) pairs."""
+    cdef Pool* pool
+    cdef Link* link
+    cdef size weights
+    graph.computed = <Pool**>allocate(arena, len(links), sizeof(Pool*))
+    graph.links = <Link*>allocate(arena, sum([len(pairs) for _, pairs in links]), sizeof(Link))
+    for receiver, pairs in links:
+        pool = graph.computed[graph.ncomputed] = pool_at(graph, receiver)
+        graph.ncomputed += 1
+        pool.first_link, weights = graph.nlinks, 0
+        for sender, matrix in pairs:
+            link = &graph.links[graph.nlinks]
+            graph.nlinks += 1
+            link.sender, link.matrix = pool_at(graph, sender), matrix_at(graph, matrix)
+            if link.matrix.senders != link.sender.nunits or link.matrix.receivers != pool.nunits:
+                raise ValueError("the plan has a matrix of the wrong shape")
+            link.sender.sends = True
+            if link.sender.role == CONTEXT and link.sender.source == receiver:
+                pool.own_context = link.sender
+            pool.has_early_senders |= link.sender.role == INPUT or pool.own_context != NULL
+            if link.sender.role == INPUT:
+                link.stamps = <int*>allocate(arena, link.sender.nunits, sizeof(int))
+            else:
+                weights += link.sender.nunits * pool.nunits
+        pool.end_link = graph.nlinks
+        # Looking ahead through a context saves as much as a second thread, but must go in order.
+        pool.shared = (
+            weights >= WEIGHTS_TO_SHARE and pool.vectors >= SHARES * PANEL
+            and pool.own_context == NULL
+        )
+        graph.has_shared_pool |= pool.shared
+    return 0
+
+
+cdef inline int lay_out_workers(Graph* graph, list arena) except -1:
+    cdef size i, share, block_size = 0, units = graph.unit_vectors * LANES
+    cdef Pool* pool
+    cdef Worker* worker
+    # A context's weights are read once per wave, so the dearer that is, the longer the block.
+    graph.block_steps = MOST_BLOCK_STEPS // (
+        4 if not graph.recurrent else 2 if graph.weight_vectors * LANES < WEIGHTS_IN_CACHE else 1
+    )
+    for i in range(graph.npools):
+        pool = &graph.pools[i]
+        # An odd stride spreads a column over the cache's sets. The bias is one row for all.
+        pool.stride = 0 if pool.role == BIAS else (pool.vectors | 1) * LANES
+        pool.block_start = block_size
+        block_size += max(pool.stride * graph.block_steps, pool.vectors * LANES)
+    for share in range(SHARES):
+        worker = &graph.workers[share]
+        clear_score(&worker.score)
+        worker.wed = new_reals(arena, graph.weight_vectors * LANES)
+        worker.error = new_reals(arena, units)
+        worker.scratch = new_reals(arena, units)
+        worker.block_before = new_reals(arena, units)
+        worker.block_activation = new_reals(arena, block_size)
+        worker.block_signal = new_reals(arena, block_size)
+        worker.block_error = new_reals(arena, block_size)
+        for i in range(graph.npools):
+            if graph.pools[i].role == BIAS:
+                worker.block_activation[graph.pools[i].block_start] = 1
+    return 0
+
+
+cdef inline real* unit_row(const Graph* graph, list arena, real bias) except NULL:
+    cdef real* row = new_reals(arena, graph.unit_vectors * LANES)
+    cdef size i
+    for i in range(graph.npools):
+        if graph.pools[i].role == BIAS:
+            row[graph.pools[i].start] = bias
+    return row
+
+
+cdef inline size width_of(const Graph* graph, int role) noexcept:
+    cdef size i, width = 0
+    for i in range(graph.npools):
+        if graph.pools[i].role == role:
+            width += graph.pools[i].nunits
+    return width

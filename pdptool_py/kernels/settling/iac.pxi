@@ -1,0 +1,161 @@
+# The engine of iac, interactive activation and competition.
+#
+# Few units are active at a time, and most reach only some pools. So the units go in bands, and
+# each band has a list of the active senders that have a weight into it.
+
+from pdptool_py.kernels.common.memory cimport allocate, new_reals
+from pdptool_py.kernels.common.vector cimport (
+    LANES, at_least, at_most, load, real, size, splat, store, total, vec, where_equal, where_less,
+)
+from pdptool_py.kernels.graph.graph cimport PANEL
+
+cdef enum:
+    BAND = 2 * PANEL  # vectors
+
+cdef struct Interaction:
+    real max
+    real min
+    real rest
+    real decay
+    real alpha
+    real gamma
+    real estr
+    bint grossberg
+
+cdef struct Cycle:
+    Interaction rule
+    size stride
+    const real* weight
+    const real* bias
+    const real* before
+    const real* extinput
+    real* after
+    real* netinput
+    real* excitation
+    real* inhibition
+    const int* senders  # how many, and then which
+    vec signs  # not positive where a unit may have crossed 0
+
+
+cdef inline void move_vector(Cycle* cycle, size at, vec up, vec down, bint apart) noexcept nogil:
+    cdef const Interaction* rule = &cycle.rule
+    cdef vec top = splat(rule.max), bottom = splat(rule.min), a = load(cycle.before + at)
+    cdef vec net = up + down if apart else up
+    cdef vec new = splat(1 - rule.decay) * a + splat(rule.decay * rule.rest)
+    if apart and rule.grossberg:
+        new = new + up * (top - a) + down * (a - bottom)
+    else:
+        new = where_less(splat(0), net, new + net * (top - a), new + net * (a - bottom))
+    new = at_least(bottom, at_most(top, new))
+    cycle.signs = at_most(cycle.signs, where_equal(a, new, splat(1), a * new))
+    store(cycle.after + at, new)
+
+
+cdef inline void interact(Cycle* cycle, size first, size width, bint apart) noexcept nogil:
+    """Move `width` vectors of units. Only if `apart` are their other vectors worked out."""
+    cdef vec[BAND] up, down
+    cdef vec zero = splat(0), weight, sender, outside
+    cdef const real* weights
+    cdef size i, j, at = first * LANES
+    for j in range(width):
+        weight = load(cycle.bias + at + j * LANES)
+        up[j], down[j] = at_least(zero, weight) if apart else weight, at_most(zero, weight)
+    for i in range(1, cycle.senders[0] + 1):
+        weights = cycle.weight + cycle.senders[i] * cycle.stride + at
+        sender = splat(cycle.before[cycle.senders[i]])
+        for j in range(width):
+            weight = load(weights + j * LANES)
+            up[j] = up[j] + sender * (at_least(zero, weight) if apart else weight)
+            if apart:
+                down[j] = down[j] + sender * at_most(zero, weight)
+    for j in range(width):
+        at = (first + j) * LANES
+        outside = splat(cycle.rule.estr) * load(cycle.extinput + at)
+        up[j] = splat(cycle.rule.alpha) * up[j] + (at_least(zero, outside) if apart else outside)
+        if apart:
+            down[j] = splat(cycle.rule.gamma) * down[j] + at_most(zero, outside)
+            store(cycle.excitation + at, up[j])
+            store(cycle.inhibition + at, down[j])
+            store(cycle.netinput + at, up[j] + down[j])
+        move_vector(cycle, at, up[j], down[j], apart)
+
+
+cdef inline void interact_in_band(Cycle* cycle, size first, size end, bint apart) noexcept nogil:
+    if not apart and first + BAND == end:
+        interact(cycle, first, BAND, False)
+        return
+    while first + PANEL <= end:
+        interact(cycle, first, PANEL, apart)
+        first += PANEL
+    if first + 2 <= end:
+        interact(cycle, first, 2, apart)
+        first += 2
+    if first < end:
+        interact(cycle, first, 1, apart)
+
+
+cdef class Interactive(Settling):
+    cdef Interaction rule
+    cdef size nbands
+    cdef int* senders  # a list for each band. They are made again only when a unit crosses 0
+    cdef char* reaches  # by sender, then band
+    cdef real* spare
+
+    def __cinit__(self, *_):
+        self.nbands = (self.vectors + BAND - 1) // BAND
+        self.senders = <int*>allocate(self.arena, self.nbands * (self.nunits + 2), sizeof(int))
+        self.reaches = <char*>allocate(self.arena, self.nbands * self.nunits, 1)
+        self.spare = new_reals(self.arena, self.stride)
+        self.step_work = self.nunits * self.stride + 300
+
+    def configure(self, Interaction rule):
+        self.check_idle()
+        self.rule, self.rest, self.stale = rule, rule.rest, True
+
+    def write_matrix(self, str name, size index, values):
+        Settling.write_matrix(self, name, index, values)
+        cdef Span receivers = self.spans[<size>self.projections[index][0]]
+        cdef Span senders = self.spans[<size>self.projections[index][1]]
+        cdef size sender, unit
+        for sender in range(senders.start, min(senders.start + senders.nunits, self.nunits)):
+            for unit in range(receivers.start, receivers.start + receivers.nunits):
+                if self.weight[sender * self.stride + unit] != 0:
+                    self.reaches[sender * self.nbands + unit // (BAND * LANES)] = True
+
+    cdef void list_senders(self) noexcept nogil:
+        cdef size unit, band, length = self.nunits + 2
+        cdef int* senders
+        for band in range(self.nbands):
+            self.senders[band * length] = 0
+        for unit in range(self.nunits):
+            if self.activation[unit] > 0:
+                for band in range(self.nbands):
+                    senders = self.senders + band * length
+                    senders[senders[0] + 1] = <int>unit
+                    senders[0] += self.reaches[unit * self.nbands + band]
+
+    cdef inline vec move_units(self, bint apart) noexcept nogil:
+        cdef size first, vectors = self.vectors, length = self.nunits + 2
+        cdef Cycle cycle
+        cycle.rule, cycle.stride, cycle.signs = self.rule, self.stride, splat(1)
+        cycle.weight, cycle.bias = self.weight, self.weight + self.nunits * self.stride
+        cycle.before, cycle.after, cycle.senders = self.activation, self.spare, self.senders
+        cycle.extinput, cycle.netinput = self.extinput, self.netinput
+        cycle.excitation, cycle.inhibition = self.excitation, self.inhibition
+        for first from 0 <= first < vectors by BAND:
+            interact_in_band(&cycle, first, min(first + BAND, vectors), apart)
+            cycle.senders += length
+        return cycle.signs
+
+    cdef void run_cycle(self, bint shown) noexcept nogil:
+        cdef bint apart = self.rule.grossberg or self.rule.alpha != self.rule.gamma
+        cdef vec signs = splat(1)
+        if self.stale:
+            self.list_senders()
+        if apart or shown:
+            signs = self.move_units(True)
+        if not apart:
+            # Even when shown, so that the result does not depend on where a run pauses.
+            signs = self.move_units(False)
+        self.activation, self.spare = self.spare, self.activation
+        self.stale = total(where_less(splat(0), signs, splat(0), splat(1))) > 0
