@@ -7,40 +7,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from viewer.on_page import as_number, enter, expect, grid, open_tab, press, quantity, unit, written
 
 import pdptool_py as pdp
-
-expect = pytest.importorskip("playwright.sync_api").expect
-
-
-def press(page, panel, name):
-    page.locator(f".panel.{panel}").get_by_role("button", name=name, exact=True).click()
-
-
-def enter(field, text):
-    field.fill(str(text))
-    field.press("Enter")
-
-
-def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
-    expect(page.get_by_role("tabpanel", name=name)).to_be_visible()
-
-
-def quantity(page, name):
-    return page.locator(f".quantities .{name} dd")
-
-
-def grid(page, name):
-    return page.get_by_role("application", name=name, exact=True)
-
-
-def as_number(text):
-    return float(text.replace("\N{MINUS SIGN}", "-"))
-
-
-def written(page, name):
-    return [as_number(text) for text in grid(page, name).locator("text").all_text_contents()]
 
 
 def assert_shows(page, net):
@@ -64,7 +33,7 @@ def test_the_chapters_exercise_from_start_to_end(gsm, view, weights, tmp_path):
         > place["output"]["y"]
         > place["target of output"]["y"]
     )
-    assert page.locator(".network .labels text").all_text_contents() == list("btsxvpe") * 3
+    assert page.locator(".network .labels text").all_text_contents() == list("btsxvpe") * 2
 
     for epochs in (0, 10, 50, 150, 500, 1000):
         if epochs:
@@ -139,7 +108,7 @@ def test_clicking_a_name_in_jets_recalls_that_person(view):
     net = pdp.example("jets")
     page = view(net)
     expect(page.locator(".panel.train")).to_be_hidden()
-    page.locator(".network").get_by_text("Ken", exact=True).click()
+    unit(page, "Ken").dblclick()
     press(page, "test", "Step")
     expect(quantity(page, "cycleno")).to_have_text("1")
     page.get_by_role("button", name="Reset").click()

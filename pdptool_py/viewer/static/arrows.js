@@ -15,12 +15,7 @@ function meeting(card, other) {
   const lean = (middle(other) - middle(card)) * 0.35;
   const reach = card.width / 2 - 12;
   const x = middle(card) + Math.max(-reach, Math.min(reach, lean));
-  return [
-    x,
-    other.level > card.level
-      ? Math.min(card.targetY ?? card.y, card.y) - 1
-      : card.y + card.height + 1,
-  ];
+  return [x, other.level > card.level ? card.y - 1 : card.y + card.height + 1];
 }
 
 /** From a card out to the lane at one side of the drawing. */

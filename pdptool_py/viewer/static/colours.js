@@ -1,6 +1,6 @@
 // Blue for negative and orange for positive, a pair that every kind of colour blindness separates.
-import { FAINT, RULE, svg, text } from "./dom.js";
-import { rounded } from "./numbers.js";
+import { FAINT, INK, RULE, svg, text, textWidth } from "./dom.js";
+import { factorFor, rounded } from "./numbers.js";
 
 const STEPS = 32;
 const NEGATIVE = [
@@ -40,17 +40,21 @@ export const isDark = (value, scale) => Math.abs(value) > 0.78 * scale;
 /** For categories: after Okabe and Ito, darkened to be legible as text. */
 export const KINDS = ["#0b62a4", "#c4500a", "#00795a", "#a8447f", "#1f2933", "#946c00", "#3d8fbd"];
 
-/** The key to the colours, 140 wide. */
+/** The key to the colours and the numbers. Its right edge is at 0. */
 export function legend(scale) {
+  const [low, high, factor] = [rounded(-scale), `+${rounded(scale)}`, factorFor(scale)];
+  const left = -textWidth(high, 10) - 72;
   const swatches = Array.from({ length: 17 }, (_, i) =>
-    svg("rect", { x: 36 + i * 4, y: 0, width: 4.5, height: 9, fill: fillOf((i * STEPS) / 8) }),
+    svg("rect", { x: left + i * 4, y: 0, width: 4.5, height: 9, fill: fillOf((i * STEPS) / 8) }),
   );
+  const bold = { fill: INK, "font-weight": 600 };
   return svg(
     "g",
-    { "font-size": 10, fill: FAINT },
+    { "font-size": 10, fill: FAINT, "text-anchor": "end", class: "legend" },
     swatches,
-    svg("rect", { x: 36, y: 0, width: 68.5, height: 9, fill: "none", stroke: RULE }),
-    text(32, 8, rounded(-scale), { "text-anchor": "end" }),
-    text(108, 8, `+${rounded(scale)}`),
+    svg("rect", { x: left, y: 0, width: 68.5, height: 9, fill: "none", stroke: RULE }),
+    text(left - 4, 8, low),
+    text(0, 8, high),
+    factor !== 1 && text(left - textWidth(low, 10) - 12, 8, `cells × ${rounded(factor)}`, bold),
   );
 }

@@ -1,9 +1,12 @@
 // The live curve: the error over epochs, or a settling network's course over cycles.
 import { axes } from "./axes.js";
 import { KINDS } from "./colours.js";
-import { FAINT, INK, el, room, setText, sheet, shortened, svg, text } from "./dom.js";
+import { FAINT, INK, el, room, setText, sheet, shortened, svg, text, textWidth } from "./dom.js";
 import { saveButton } from "./files.js";
-import { precise, unpacked, whole } from "./numbers.js";
+import { notice } from "./notice.js";
+import { brief, precise, unpacked, whole } from "./numbers.js";
+
+const DASHES = [null, "6 3", "2 2"]; // so that a line shows through another
 
 function extent(lines) {
   const values = lines.flatMap((line) => [...line.values].filter(Number.isFinite));
@@ -11,38 +14,56 @@ function extent(lines) {
   return { low: low * 1.05, high: high * 1.05 || 1 };
 }
 
-/** Names at the lines' ends, pushed apart. */
-function endLabels(lines, y, box) {
-  const ends = lines.map((line) => ({ line, at: y(line.values.at(-1)) + 3 }));
-  let floor = box.top - 6;
+/** Lines that would be drawn on top of each other become one, with all their names. */
+function merged(lines, tolerance) {
+  const groups = [];
+  for (const { name, values } of lines) {
+    const isSame = (group) =>
+      group.values.every((each, i) => Math.abs(each - values[i]) <= tolerance);
+    const group = groups.find(isSame);
+    if (group) group.name += `, ${shortened(name, 16)}`;
+    else groups.push({ name: shortened(name, 16), values });
+  }
+  return groups.map(({ name, values }, place) => ({
+    values,
+    label: `${brief(values.at(-1))} ${shortened(name, 34)}`,
+    colour: KINDS[place % KINDS.length],
+    dashes: DASHES[place % DASHES.length],
+  }));
+}
+
+/** Names in the order of the lines' ends, pushed apart, each joined to its own line. */
+function endLabels(lines, endX, y, box) {
+  const ends = lines.map((line) => ({ ...line, end: y(line.values.at(-1)) || 0 }));
+  let level = box.top - 11;
   return ends
-    .sort((a, b) => a.at - b.at)
-    .map(({ line, at }, place) => {
-      floor = Math.max(floor + 10, Math.min(at, box.bottom + 24 - 10 * (ends.length - place)));
-      return text(box.right + 5, floor, shortened(line.name, 16), {
-        fill: line.colour,
-        "font-size": 10,
-      });
+    .sort((a, b) => a.end - b.end)
+    .map(({ label, colour, end }, place) => {
+      level = Math.max(level + 11, Math.min(end, box.bottom + 24 - 11 * (ends.length - place)));
+      const d = `M${endX} ${end}H${box.right + 3}L${box.right + 20} ${level}h3`;
+      return [
+        svg("path", { d, fill: "none", stroke: colour, "stroke-width": 0.6 }),
+        text(box.right + 25, level + 3, label, { fill: colour, "font-size": 10, class: "end" }),
+      ];
     });
 }
 
 function draw(page, curve, compared, { width, height }) {
   const { times } = curve;
-  const lines = curve.lines.map((line, place) => ({
-    name: line.name,
-    values: unpacked(line.values),
-    colour: KINDS[place % KINDS.length],
-  }));
+  const lines = curve.lines.map(({ name, values }) => ({ name, values: unpacked(values) }));
+  const up = extent(lines);
+  const drawn = merged(lines, (up.high - up.low) / 500);
   const isNamed = lines.some((line) => line.name !== curve.measure);
-  const box = { left: 56, right: width - (isNamed ? 96 : 20), top: 8, bottom: height - 30 };
+  const names = Math.max(100, ...drawn.map(({ label }) => textWidth(label, 10))) + 28;
+  const box = { left: 56, right: width - (isNamed ? names : 20), top: 8, bottom: height - 30 };
   const first = times[0] > 1 ? times[0] : 0;
   const across = { low: first, high: Math.max(times.at(-1) ?? 0, first + 10), finest: 1 };
   const { x, y, node } = axes(
     box,
     { ...across, title: curve.unit },
-    { ...extent(lines), title: curve.measure },
+    { ...up, title: curve.measure },
   );
-  const trace = ({ values, colour }) => {
+  const trace = ({ values, colour, dashes }) => {
     const points = times.flatMap((time, i) =>
       Number.isFinite(values[i]) ? [[x(time).toFixed(1), y(values[i]).toFixed(1)]] : [],
     );
@@ -53,6 +74,7 @@ function draw(page, curve, compared, { width, height }) {
         fill: "none",
         stroke: colour,
         "stroke-width": 1.6,
+        "stroke-dasharray": dashes,
       }),
       cx && svg("circle", { cx, cy, r: 2.6, fill: colour }),
     ];
@@ -91,8 +113,8 @@ function draw(page, curve, compared, { width, height }) {
     `${curve.measure} by ${curve.unit}`,
     node,
     compared >= first && svg("path", { ...earlier, stroke: FAINT }),
-    lines.map(trace),
-    isNamed && endLabels(lines, y, box),
+    drawn.map(trace),
+    isNamed && endLabels(drawn, x(times.at(-1)), y, box),
     !times.length &&
       text(...centre, "Press Run to begin.", { "text-anchor": "middle", fill: FAINT }),
     dot,
@@ -109,5 +131,5 @@ export function curve(page) {
     if (space.width) stage.replaceChildren(draw(page, curve, compared, space));
   });
   const head = el("div", { class: "head" }, title, saveButton(page, stage, "curve"));
-  return el("section", { class: "card curve", "aria-label": "Curve" }, head, stage);
+  return el("section", { class: "card curve", "aria-label": "Curve" }, head, stage, notice(page));
 }

@@ -24,6 +24,9 @@ export const svg = (tag, attributes = {}, ...children) =>
 export const button = (label, onclick, attributes = {}) =>
   el("button", { type: "button", onclick, ...attributes }, label);
 
+/** A click handler for which a double click is one click. */
+export const once = (act) => (event) => event.detail > 1 || act();
+
 export const text = (x, y, content, attributes = {}) =>
   svg("text", { x, y, ...attributes }, String(content));
 

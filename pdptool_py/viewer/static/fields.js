@@ -10,7 +10,10 @@ function control(kind) {
   return el("input", { type: "text", class: kind, autocomplete: "off", spellcheck: "false" });
 }
 
-/** `commit(value)` resolves to Python's reply. Choices are values, or [value, words]. */
+/**
+ * `commit(value)` resolves to Python's reply. Choices are values, or [value, words].
+ * While its text stands refused, a field is in `page.refused`, which holds back Run and Step.
+ */
 export function field(page, { label, kind, help, name }, commit) {
   const input = control(kind);
   const problem = el("p", { class: "problem", id: `pdp-${unique}-${made++}`, role: "alert" });
@@ -33,10 +36,18 @@ export function field(page, { label, kind, help, name }, commit) {
     isEdited = Boolean(error) && input.type === "text";
     input.setAttribute("aria-invalid", Boolean(error));
     setText(problem, error);
+    if (isEdited) page.refused.set(input, { error, revert: settle });
+    else page.refused.delete(input);
     if (!isEdited) input[kind === "flag" ? "checked" : "value"] = truth;
+    fitText();
   }
 
-  input.addEventListener("input", () => (isEdited = true));
+  const fitText = () => input.style.setProperty("--letters", input.value.length);
+
+  input.addEventListener("input", () => {
+    isEdited = true;
+    fitText();
+  });
   input.addEventListener("keydown", (event) => event.key === "Escape" && settle());
   input.addEventListener("blur", () => isEdited && input.value === String(truth) && settle());
   input.addEventListener("change", async () => {

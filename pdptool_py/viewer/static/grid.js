@@ -1,17 +1,20 @@
 // Values as a grid of coloured cells, which can be read by pointer or by arrow keys.
 import { SHADES, fillOf, isDark, levelOf } from "./colours.js";
 import { INK, RULE, setText, svg, text } from "./dom.js";
-import { brief } from "./numbers.js";
+import { brief, factorFor } from "./numbers.js";
 
+export const NUMBERED = { width: 19, height: 12 }; // the smallest cell that holds a number
 const MOST_SHAPES = 4096; // more cells than this are drawn as a picture
 
 export class Grid {
   /**
    * `width` and `height` are a cell's, and `leading` is the space under each line of cells.
-   * `describe(index, value)` words a cell, and `pick(index)`, if given, is called on a click.
+   * `positions`, if given, has each cell's column and line, which need not be whole.
+   * `describe(index, value)` words a cell, and `pick(index, event)`, if given, takes its clicks.
    */
-  constructor(page, { count, columns, width, height, leading = 0, label, describe, pick }) {
-    Object.assign(this, { page, count, columns, width, height, leading, describe, pick });
+  constructor(page, { label, ...shape }) {
+    Object.assign(this, { page, leading: 0 }, shape);
+    const { count, columns, width, height, leading, positions, pick } = this;
     this.lines = Math.ceil(count / columns);
     this.size = { width: columns * width, height: this.lines * (height + leading) };
     this.cursor = null;
@@ -21,13 +24,19 @@ export class Grid {
     );
     this.signs = [INK, "#fff"].map((stroke) => svg("path", { stroke, "stroke-width": 1.2 }));
     this.ring = svg("rect", { width, height, fill: "none", stroke: "none", "stroke-width": 2 });
-    const fontSize = Math.min(12, width * 0.36, height * 0.72);
-    const fits = fontSize >= 8.5 && count <= MOST_SHAPES;
+    const fontSize = Math.max(8.5, Math.min(12, width * 0.36, height * 0.72));
+    const fits = width >= NUMBERED.width && height >= NUMBERED.height && count <= MOST_SHAPES;
     this.numbers = Array.from({ length: fits ? count : 0 }, (_, index) => {
       const { x, y } = this.corner(index);
       return text(x + width / 2, y + height / 2 + fontSize * 0.36, "");
     });
-    this.area = svg("rect", { ...this.size, fill: "none", "pointer-events": "all" });
+    const line = (_, place) => this.outline(place * columns, this.size.width);
+    const outlines = positions
+      ? positions.map((_, index) => this.outline(index))
+      : leading
+        ? Array.from({ length: this.lines }, line)
+        : [this.outline(0, this.size.width, this.size.height)];
+    this.area = svg("path", { d: outlines.join(""), fill: "none", "pointer-events": "all" });
     if (Math.min(width, height) < 7) this.area.setAttribute("stroke", RULE);
     const attributes = {
       class: pick ? "grid pickable" : "grid",
@@ -36,7 +45,7 @@ export class Grid {
       "aria-label": label,
       onpointermove: (event) => this.point(this.under(event)),
       onpointerleave: () => this.point(null),
-      onclick: (event) => this.choose(this.under(event)),
+      onclick: (event) => this.choose(this.under(event), event),
       onfocus: () => this.node.matches(":focus-visible") && this.point(this.cursor ?? 0),
       onblur: () => this.point(null),
       onkeydown: (event) => this.press(event),
@@ -46,8 +55,14 @@ export class Grid {
   }
 
   corner(index) {
-    const line = Math.floor(index / this.columns);
-    return { x: (index % this.columns) * this.width, y: line * (this.height + this.leading) };
+    const { columns, positions } = this;
+    const [column, line] = positions?.[index] ?? [index % columns, Math.floor(index / columns)];
+    return { x: column * this.width, y: line * (this.height + this.leading) };
+  }
+
+  outline(index, width = this.width, height = this.height) {
+    const { x, y } = this.corner(index);
+    return `M${x} ${y}h${width}v${height}h${-width}z`;
   }
 
   /** `scale` is the size of value that gets the deepest colour. */
@@ -56,7 +71,8 @@ export class Grid {
     if (this.count > MOST_SHAPES) this.paintPicture(scale);
     else this.paintShapes(scale);
     this.numbers.forEach((number, index) => {
-      setText(number, brief(values[index]));
+      const written = brief(values[index] / factorFor(scale));
+      setText(number, this.width < 24 ? written.replace("−", "-") : written);
       number.setAttribute("fill", isDark(values[index], scale) ? "#fff" : INK);
     });
     if (this.cursor !== null) this.point(this.cursor);
@@ -70,9 +86,9 @@ export class Grid {
     const signs = ["", ""]; // on pale cells, and on dark ones
     for (let index = 0; index < this.count; index++) {
       const level = levelOf(values[index], scale);
-      const { x, y } = this.corner(index);
-      outlines.set(level, `${outlines.get(level) ?? ""}M${x} ${y}h${width}v${height}h${-width}z`);
+      outlines.set(level, (outlines.get(level) ?? "") + this.outline(index));
       if (hasSigns && values[index] < 0) {
+        const { x, y } = this.corner(index);
         signs[Number(isDark(values[index], scale))] += `M${x + width / 2 - 2} ${y + height / 2}h4`;
       }
     }
@@ -95,11 +111,21 @@ export class Grid {
     this.cells.firstChild.setAttribute("href", canvas.toDataURL());
   }
 
-  under(event) {
-    const box = this.area.getBoundingClientRect();
-    const place = (share, count) => Math.max(0, Math.min(count - 1, Math.floor(share * count)));
-    const line = place((event.clientY - box.top) / box.height, this.lines);
-    const index = line * this.columns + place((event.clientX - box.left) / box.width, this.columns);
+  /** The cell nearest to the pointer. */
+  under({ clientX, clientY }) {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(
+      this.area.getScreenCTM().inverse(),
+    );
+    const [across, down] = [x / this.width, y / (this.height + this.leading)];
+    if (this.positions) {
+      const middle = this.height / (this.height + this.leading) / 2;
+      const gaps = this.positions.map(([column, line]) =>
+        Math.hypot(column + 0.5 - across, line + middle - down),
+      );
+      return gaps.indexOf(Math.min(...gaps));
+    }
+    const within = (place, count) => Math.max(0, Math.min(count - 1, Math.floor(place)));
+    const index = within(down, this.lines) * this.columns + within(across, this.columns);
     return index < this.count ? index : null;
   }
 
@@ -113,8 +139,8 @@ export class Grid {
     this.page.tip.show(this.ring, this.describe(index, this.values[index]));
   }
 
-  choose(index) {
-    if (index !== null) this.pick?.(index);
+  choose(index, event) {
+    if (index !== null) this.pick?.(index, event);
   }
 
   press(event) {
@@ -122,7 +148,7 @@ export class Grid {
     const moves = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns };
     const move = { ...moves, Home: -count, End: count }[event.key];
     if (move) this.point(Math.max(0, Math.min(count - 1, (this.cursor ?? 0) + move)));
-    else if (event.key === "Enter" || event.key === " ") this.choose(this.cursor ?? 0);
+    else if (event.key === "Enter" || event.key === " ") this.choose(this.cursor ?? 0, event);
     else return;
     event.preventDefault();
   }

@@ -10,6 +10,7 @@ export function inspector(page) {
   const isCut = ({ values, chosen }) =>
     values.lesions.some(([pool, unit]) => pool === chosen.pool && unit === chosen.unit);
   const cut = button("", () => page.act(isCut(page.state) ? "heal" : "lesion", page.state.chosen), {
+    class: "fixed",
     title: "A lesion sets the weights that leave this unit to 0",
   });
   const valueOf = (vector, { pool, unit }) =>
@@ -18,7 +19,9 @@ export function inspector(page) {
     page.ask("set_input", { ...page.state.chosen, value }),
   );
 
-  const clear = button("Clear inputs", () => page.act("clear_inputs"));
+  const toggle = (chosen) =>
+    page.act("set_input", { ...chosen, value: valueOf("extinput", chosen) ? 0 : 1 });
+  const turn = button("", () => toggle(page.state.chosen), { class: "fixed" });
 
   page.on(["design", "values", "chosen"], (state) => {
     const { design, chosen } = state;
@@ -26,11 +29,10 @@ export function inspector(page) {
     const takesInput = design.vectors.includes("extinput");
     if (chosen && !(chosen.unit < pool?.shown)) return page.receive({ chosen: null });
     cut.hidden = !pool?.can_lesion;
-    clear.hidden = !takesInput;
-    input.node.hidden = !pool || !takesInput;
+    turn.hidden = input.node.hidden = !pool || !takesInput;
     setText(name, pool ? unitName(pool, chosen.unit) : "");
     if (!pool) {
-      const what = takesInput ? "turn its external input on or off" : "inspect or lesion it";
+      const what = takesInput ? "give it input or lesion it" : "inspect or lesion it";
       return setText(readings, `Point at a unit for its value. Click it to ${what}.`);
     }
     const vectors = design.vectors.filter((vector) =>
@@ -43,19 +45,18 @@ export function inspector(page) {
       vectors.map((each) => `${each} ${precise(valueOf(each, chosen))}`).join(" · "),
     );
     setText(cut, isCut(state) ? "Heal" : "Lesion");
-    if (takesInput) input.show(Number(valueOf("extinput", chosen).toPrecision(6)));
+    if (!takesInput) return;
+    input.show(Number(valueOf("extinput", chosen).toPrecision(6)));
+    setText(turn, valueOf("extinput", chosen) ? "Turn off" : "Turn on");
   });
 
-  function pick(pool, unit) {
-    const { design, chosen, notice, complaint } = page.state;
-    if (notice || complaint) page.act("dismiss"); // it lies over this strip
-    if (design.vectors.includes("extinput")) {
-      page.act("set_input", { pool, unit, value: valueOf("extinput", { pool, unit }) ? 0 : 1 });
-    } else if (chosen?.pool === pool && chosen.unit === unit) {
-      return page.receive({ chosen: null });
-    }
-    page.receive({ chosen: { pool, unit } });
+  /** A click only selects a unit. A double click also turns its input on or off. */
+  function pick(pool, unit, { detail }) {
+    const { design, chosen } = page.state;
+    const isChosen = chosen?.pool === pool && chosen.unit === unit;
+    if (detail === 2 && design.vectors.includes("extinput")) toggle({ pool, unit });
+    page.receive({ chosen: isChosen && detail < 2 ? null : { pool, unit } });
   }
 
-  return { node: el("div", { class: "inspector" }, name, readings, input.node, cut, clear), pick };
+  return { node: el("div", { class: "inspector" }, name, readings, input.node, turn, cut), pick };
 }

@@ -27,6 +27,9 @@ export function brief(value) {
   return value < 0 && digits !== ".00" ? `−${digits}` : digits;
 }
 
+/** The power of ten that cells count in, so that values up to `scale` do not all read .00. */
+export const factorFor = (scale) => (scale < 0.05 ? 10 ** Math.floor(Math.log10(scale)) : 1);
+
 export const whole = (value) => value.toLocaleString("en");
 export const rounded = (value) => withMinus(String(Number(value.toPrecision(3))));
 

@@ -9,6 +9,7 @@ export class Page {
     this.listeners = [];
     this.changed = new Set();
     this.queue = Promise.resolve();
+    this.refused = new Map(); // by input: Python's `error`, and how to `revert` the text
   }
 
   /** Calls `draw(state)` when any of these sections changes, once all of them have arrived. */
@@ -35,19 +36,33 @@ export class Page {
     }
   }
 
-  /** Resolves to {result} or {error}. Requests go one at a time, so clicks keep their order. */
-  ask(action, given = {}) {
+  /**
+   * Resolves to {result} or {error}. Requests go one at a time, so clicks keep their order.
+   * When its turn comes, a request is dropped if `objection()` has words for why.
+   */
+  ask(action, given = {}, objection = () => null) {
     this.complain(null);
+    const send = (error = objection()) => (error ? { error } : this.send({ action, ...given }));
     const lost = () => ({ error: "Python cannot be reached." });
-    this.queue = this.queue.then(() => this.send({ action, ...given })).catch(lost);
+    this.queue = this.queue.then(() => send()).catch(lost);
     return this.queue;
   }
 
   /** `ask`, with any error shown in the notice. */
-  async act(action, given) {
-    const reply = await this.ask(action, given);
+  async act(...request) {
+    const reply = await this.ask(...request);
     if (reply.error) this.complain(reply.error);
     return reply;
+  }
+
+  /** Starts a run, unless a field shows a value that the network does not have. */
+  run(action, given) {
+    return this.act(action, given, () => {
+      const refusals = [...this.refused.values()];
+      for (const { revert } of refusals) revert();
+      const errors = refusals.map(({ error }) => error).join(" ");
+      return errors && `Nothing was run. ${errors} Its field is back as it was.`;
+    });
   }
 
   complain(complaint) {

@@ -1,6 +1,7 @@
 // The train and test panels.
-import { button, el, remembered, setText } from "./dom.js";
+import { button, el, once, remembered, setText } from "./dom.js";
 import { field, optionField, settingField } from "./fields.js";
+import { inputList } from "./inputs.js";
 import { sequenceList } from "./sequences.js";
 
 const AT_HAND = { train: ["nepochs", "lrate", "fastrun"], test: ["ncycles"] };
@@ -61,18 +62,22 @@ export function panel(page, process) {
     el(
       "div",
       { class: "line presses" },
-      button("Run", () => page.act("run", { process }), {
-        class: "primary",
-        title: RUN_HELP[process],
-      }),
-      button("Step", () => page.act("step", { process }), {
+      button(
+        "Run",
+        once(() => page.run("run", { process })),
+        {
+          class: "primary",
+          title: RUN_HELP[process],
+        },
+      ),
+      button("Step", () => page.run("step", { process }), {
         title: "Go as far as the next update",
       }),
       stop,
     ),
     updateAfter(page, process),
     optionsAtHand(page, process),
-    process === "test" && sequenceList(page),
+    process === "test" && [inputList(page), sequenceList(page)],
   );
   page.on(["design", "running"], ({ design, running }) => {
     node.hidden = !design.processes.includes(process);

@@ -5,7 +5,7 @@ import { whole } from "./numbers.js";
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
 function row(page, { name, first, steps, ending }, sequence) {
-  const go = (step) => () => page.act("go_to", { sequence, step });
+  const go = (step) => () => page.run("go_to", { sequence, step });
   const step = (words, place) =>
     button(words, go(first + place), {
       tabindex: -1,
@@ -59,10 +59,7 @@ export function sequenceList(page) {
     const { name, noun, count = 0, start = 0, rows = [], current } = sequences;
     const isPaged = rows.length < count;
     const extent = isPaged ? `${whole(start + 1)}–${whole(start + rows.length)} of ` : "";
-    const settles = design.vectors.includes("extinput");
-    const none = settles
-      ? "Click units to give them input, then press Run."
-      : "No test patterns are loaded.";
+    const none = design.vectors.includes("extinput") ? "" : "No test patterns are loaded.";
     setText(caption, count ? `${name} · ${extent}${whole(count)} ${noun}` : none);
     back.hidden = on.hidden = !isPaged;
     [back.disabled, on.disabled] = [start === 0, start + rows.length >= count];

@@ -79,7 +79,7 @@ function cellLimit(matrices, to, width) {
 }
 
 function figure(page, view, place, width) {
-  let [x, y, tallest] = [0, 24, 0];
+  let [x, y, tallest] = [0, 36, 0];
   const blocks = view.matrices.map((matrix, index) => {
     const made = block(page, matrix, cellLimit(view.matrices, matrix.to, width), width);
     if (x > 0 && (x + made.width > width || view.matrices[index - 1].to !== matrix.to)) {
@@ -89,7 +89,7 @@ function figure(page, view, place, width) {
     [x, tallest] = [x + made.width + GAP, Math.max(tallest, made.height)];
     return { node, grid: made.grid };
   });
-  const key = at(width - 152, 5);
+  const key = at(width - 2, 22);
   const parts = [heading(14, when(view)), key, blocks.map((each) => each.node)];
   function show({ views }) {
     const scale = Math.max(0, ...views.flatMap((each) => each.matrices.map((m) => m.largest))) || 1;
