@@ -156,7 +156,7 @@ class BuildEngines(build_ext):
         (translated,) = cythonize(
             Extension("pdptool_py._fast", [SOURCE]),
             build_dir="build/cython",
-            include_path=["pdptool_py"],
+            include_path=["."],
             compiler_directives=DIRECTIVES,
         )
         c_file = Path(translated.sources[0])

@@ -2,6 +2,9 @@
 
 import os
 import shutil
+import signal
+import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -16,3 +19,17 @@ def needs_program(name):
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop(f"needs {name}: sudo apt-get install {name}")
     return path
+
+
+@contextmanager
+def ctrl_c_after(seconds):
+    """Presses Ctrl-C on any system, even where the tests were started with it ignored."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer = threading.Timer(seconds, signal.raise_signal, [signal.SIGINT])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
+        signal.signal(signal.SIGINT, handler)

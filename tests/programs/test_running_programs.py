@@ -1,12 +1,11 @@
 """Stepping, stopping, saving, logging and sweeping work alike for all the programs."""
 
 import pickle
-import signal
 
 import numpy as np
 import pytest
 from random_programs import LEARNING, SETTLING, close
-from support import ROOT
+from support import ROOT, ctrl_c_after
 
 import pdptool_py as pdp
 
@@ -119,13 +118,8 @@ def test_net_files_and_weight_files_carry_a_network(make, tmp_path):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_ctrl_c_leaves_a_run_that_can_go_on(name):
     net = pdp.example(name)
-    handler = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            signal.setitimer(signal.ITIMER_REAL, 0.02)
-            step(net, 10**15)
-    finally:
-        signal.signal(signal.SIGALRM, handler)
+    with pytest.raises(KeyboardInterrupt), ctrl_c_after(0.02):
+        step(net, 10**15)
     clock = "epochno" if net.program.learns else "cycleno"
     before = getattr(net, clock)
     net.runprocess(mode="step", count=2)
