@@ -15,22 +15,22 @@ from pdptool_py import FileError, Network, OptionError, PatternError
 from pdptool_py.model.values import Option
 from pdptool_py.model.wiring import Pool
 from pdptool_py.programs.base import PROCESSES
-from pdptool_py.viewer.course import Course
 from pdptool_py.viewer.lesions import Lesions
-from pdptool_py.viewer.pressed import Run
+from pdptool_py.viewer.run import Run
 from pdptool_py.viewer.settings import settings_table, typed_value
+from pdptool_py.viewer.time_course import TimeCourse
 from pdptool_py.viewer.timeline import Timeline
 from pdptool_py.viewer.transcript import Transcript, call
 from pdptool_py.viewer.typed import typed_patterns
 
 # The methods of Controls that a page may ask for. The first kind work while Python is running.
-ANY_TIME = ("choose", "stop", "dismiss")
+ANY_TIME = ("choose", "stop", "dismiss", "look")
 ACTIONS = (
     *ANY_TIME,
     *("run", "step", "go_to", "reset", "newstart", "set_option", "predict"),
     *("load_weights", "save_weights", "go_back", "lesion", "heal", "set_input", "clear_inputs"),
 )
-ONLY_LOOKING = ("choose", "dismiss", "predict", "save_weights")
+ONLY_LOOKING = ("choose", "dismiss", "look", "predict", "save_weights")
 _PROCESS = Option("process", "choice", None, "", choices=PROCESSES)
 
 _INPUT = Option("extinput", "number", 0.0, "")
@@ -60,9 +60,9 @@ class Controls:
         self._choosing = threading.Lock()
         self.transcript = Transcript(network)
         self.timeline = Timeline(network)
-        self.course = None if network.program.learns else Course(network)
+        self.time_course = None if network.program.learns else TimeCourse(network)
         self.lesions = Lesions(network, self.transcript)
-        self.pressed: Run | None = None
+        self.active_run: Run | None = None
         self.notice: dict[str, Any] | None = None
 
     def tell(self, text: str, is_error: bool = False) -> None:
@@ -70,6 +70,9 @@ class Controls:
 
     def dismiss(self) -> None:
         self.notice = None
+
+    def look(self) -> None:
+        """Nothing but the frame that follows every action."""
 
     def choose(self, name: str, value: Any) -> None:
         if name not in self.known:
@@ -79,7 +82,7 @@ class Controls:
             self.settings = self.settings | {name: option.checked(typed_value(option, value))}
 
     def _record(self, *lines: str) -> None:
-        self.transcript.add(*(self.pressed.take_python() if self.pressed else ()), *lines)
+        self.transcript.add(*(self.active_run.take_python() if self.active_run else ()), *lines)
 
     def _command(self, name: str, *values: Any, **keywords: Any) -> None:
         getattr(self.network, name)(*values, **keywords)
@@ -93,36 +96,36 @@ class Controls:
         self.network.prepare(process)
         if process == "train":
             self.timeline.catch_up(about_to_train=True)
-        self.pressed = Run(self.network, process, is_step)
+        self.active_run = Run(self.network, process, is_step)
 
     def step(self, process: str) -> None:
         self.run(process, is_step=True)
 
     def advance(self) -> None:
         """Carry on with the Run or Step that was pressed."""
-        pressed, network = self.pressed, self.network
-        assert pressed is not None
-        unit, count = (self.settings[f"{pressed.process}_{what}"] for what in ("unit", "count"))
-        if pressed.process == "train" and network.trainopts.get("fastrun"):
+        run, network = self.active_run, self.network
+        assert run is not None
+        unit, count = (self.settings[f"{run.process}_{what}"] for what in ("unit", "count"))
+        if run.process == "train" and network.trainopts.get("fastrun"):
             unit = "epoch"
         try:
-            pressed.advance(unit, count, one_update=self.settings["slow"])
+            run.advance(unit, count, one_update=self.settings["slow"])
         except BaseException:
             self._make_way()
             raise
-        if pressed.finished:
+        if run.finished:
             self._make_way()
-        if pressed.reached_criterion:
+        if run.reached_criterion:
             self.tell(f"Training stopped at epoch {network.epochno}: tss is under ecrit.")
 
     def stop(self) -> None:
         self.network.stop()  # in case the run is Python's
         self._record()
-        self.pressed = None
+        self.active_run = None
 
     def _make_way(self) -> None:
         self._record()
-        self.pressed = self.notice = None
+        self.active_run = self.notice = None
         self.choose("list_start", -1)
 
     def go_to(self, sequence: int, step: int) -> None:
@@ -148,7 +151,7 @@ class Controls:
 
     def set_option(self, process: str, name: str, value: Any) -> None:
         process = _PROCESS.checked(process)
-        if name == "testset" and self.pressed is not None and self.pressed.process == "test":
+        if name == "testset" and self.active_run is not None and self.active_run.process == "test":
             self._make_way()
         options = getattr(self.network, f"{process}opts")
         self._command(f"set{process}opts", **{name: typed_value(options.table.get(name), value)})
@@ -214,7 +217,7 @@ class Controls:
         self._command("setinput")
 
     def curve(self) -> dict[str, Any]:
-        return (self.course or self.timeline).section()
+        return (self.time_course or self.timeline).section()
 
     def act(self, action: str, given: dict[str, Any]) -> Any:
         if action not in ACTIONS:

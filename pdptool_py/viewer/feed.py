@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 HEARTBEAT = 2.0  # seconds; writing is how a follower learns that its page has gone
+SENDING_SECONDS = 0.01  # that a publisher waits for a slow page
 
 
 def packed(values: ArrayLike) -> str:
@@ -28,11 +29,15 @@ class Feed:
     """Keeps only the latest of each section, so a slow page skips frames and delays nobody."""
 
     def __init__(self) -> None:
-        self.followers = 0
+        self._sent: dict[object, int] = {}  # the version that each follower has passed on
         self._sections: dict[str, tuple[int, Any]] = {}
         self._version = 0
         self._changed = threading.Condition()
         self._closed = False
+
+    @property
+    def followers(self) -> int:
+        return len(self._sent)
 
     def publish(self, sections: Mapping[str, Any]) -> None:
         """The sections must not be changed afterwards."""
@@ -43,24 +48,37 @@ class Feed:
                     self._sections[name] = (self._version, content)
                     self._changed.notify_all()
 
+    def wait_until_sent(self) -> None:
+        """Call this before long work, which would hold the followers' threads up."""
+        with self._changed:
+            self._changed.wait_for(
+                lambda: all(sent == self._version for sent in self._sent.values()), SENDING_SECONDS
+            )
+
+    def since(self, version: int) -> tuple[dict[str, Any], int]:
+        """The sections that have changed since that version, and the present version."""
+        with self._changed:
+            news = {name: new for name, (at, new) in self._sections.items() if at > version}
+            return news, self._version
+
     def follow(self) -> Generator[dict[str, Any]]:
         """Everything, then each change as it comes, until the feed is closed."""
-        seen = 0
-        with self._changed:
-            self.followers += 1
+        follower, version = object(), 0
         try:
             while True:
                 with self._changed:
-                    if self._version == seen and not self._closed:
-                        self._changed.wait(HEARTBEAT)
+                    self._sent[follower] = version
+                    self._changed.notify_all()
+                    self._changed.wait_for(
+                        lambda: self._sent[follower] != self._version or self._closed, HEARTBEAT
+                    )
                     if self._closed:
                         return
-                    news = {name: new for name, (at, new) in self._sections.items() if at > seen}
-                    seen = self._version
+                    news, version = self.since(version)
                 yield news
         finally:
             with self._changed:
-                self.followers -= 1
+                del self._sent[follower]
 
     def close(self) -> None:
         with self._changed:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 import threading
@@ -33,14 +34,7 @@ def launchnet(net: Network | None = None, *, browser: bool | None = None, port: 
     if not isinstance(network, Network):
         raise OptionError(f"launchnet takes a network, not {network!r:.40}.")
     if browser is None and _in_notebook():
-        require("anywidget", "notebook")
-        from IPython.display import display
-
-        from pdptool_py.viewer.widget import Widget
-
-        viewer = Viewer.of(network)
-        display(Widget(viewer))  # type: ignore[no-untyped-call]
-        return viewer
+        return _show_in_cell(network)
     viewer, had_page = _serve(network, port)
     if browser is not False and not had_page and _has_display():
         _open_browser(viewer)
@@ -51,6 +45,20 @@ def _in_notebook() -> bool:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     # Spyder's console has a kernel too, but cannot show widgets.
     return hasattr(shell, "kernel") and "spyder_kernels" not in sys.modules
+
+
+def _show_in_cell(network: Network) -> Viewer:
+    require("anywidget", "notebook")
+    from IPython.display import display
+
+    from pdptool_py.viewer.widget import Widget
+
+    viewer, events = Viewer.of(network), sys.modules["IPython"].get_ipython().events
+    widget = Widget(viewer)
+    events.register("post_run_cell", widget.after_cell)
+    viewer.on_close.append(lambda: events.unregister("post_run_cell", widget.after_cell))
+    display(widget)  # type: ignore[no-untyped-call]
+    return viewer
 
 
 def _has_display() -> bool:
@@ -99,8 +107,7 @@ def _open_browser(viewer: Viewer) -> None:
     threading.Thread(target=webbrowser.open, args=(viewer.url,), daemon=True).start()
     if not _Window.outlasts_script:
         _Window.outlasts_script = True
-        # By the time that `atexit` runs, the server could no longer start its threads.
-        threading._register_atexit(_outlast_script)  # type: ignore[attr-defined]
+        atexit.register(_outlast_script)
 
 
 def _outlast_script() -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import queue
 import secrets
 import sys
 import threading
@@ -11,6 +10,7 @@ from contextlib import closing
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from importlib.resources import files
+from queue import SimpleQueue
 from socketserver import ThreadingTCPServer
 from typing import Any
 
@@ -18,6 +18,7 @@ from pdptool_py import PDPError
 from pdptool_py.viewer.viewer import Viewer
 
 LARGEST_REQUEST = 400_000_000  # bytes; a weight file comes as base64
+THREADS = 48  # a browser opens six connections
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -42,7 +43,6 @@ def page_files() -> dict[str, str]:
 class Server(ThreadingTCPServer):
     """The token is the address's first folder, so every request carries it."""
 
-    daemon_threads = True
     request_queue_size = 64
     allow_reuse_address = sys.platform != "win32"  # where it would let others share the port
 
@@ -54,14 +54,27 @@ class Server(ThreadingTCPServer):
         self.viewer, self.files, self.token = viewer, page_files(), secrets.token_urlsafe(24)
         self.port: int = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}/{self.token}/"
+        # All are started now: from Python 3.12 none can be once the script has ended.
+        self._connections: SimpleQueue[tuple[Any, Any] | None] = SimpleQueue()
+        for _ in range(THREADS):
+            threading.Thread(target=self._work, daemon=True).start()
         threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
+
+    def process_request(self, request: Any, client_address: Any) -> None:
+        self._connections.put((request, client_address))
+
+    def _work(self) -> None:
+        while connection := self._connections.get():
+            self.process_request_thread(*connection)
+        self._connections.put(None)
 
     def close(self) -> None:
         self.shutdown()
         self.server_close()
+        self._connections.put(None)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exception(), ConnectionError):  # a tab was closed
+        if not isinstance(sys.exception(), ConnectionError | TimeoutError):  # a tab has gone
             super().handle_error(request, client_address)
 
 
@@ -69,6 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: Server
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    timeout = 60  # seconds, after which an idle connection gives its thread back
 
     def log_message(self, format: str, *args: Any) -> None:
         """The token would be in every line."""
@@ -122,6 +136,4 @@ class _Handler(BaseHTTPRequestHandler):
         except (ValueError, RecursionError):
             self.send_error(HTTPStatus.BAD_REQUEST)
             return
-        replies: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
-        self.server.viewer.request(message, replies.put)
-        self._send("application/json", json.dumps(replies.get()))
+        self._send("application/json", json.dumps(self.server.viewer.answer(message)))

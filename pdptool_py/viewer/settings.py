@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,16 @@ def settings_table(network: Network) -> dict[str, Option]:
     )
 
 
-def _number(text: str) -> float:
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([, \u00a0\u202f]\d{3})+")
+
+
+def _number(text: str, kind: str) -> float:
+    """1,000 is a count, and 0,5 a fraction. Where either could be meant, it is refused."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    if not _THOUSANDS.fullmatch(text):
+        text = text.replace(",", ".")
+    elif kind == "integer":
+        text = re.sub(r"\D", "", text)
     try:
         return int(text)
     except ValueError:
@@ -55,14 +65,14 @@ def _number(text: str) -> float:
 
 
 def typed_value(option: Option | None, value: Any) -> Any:
-    """What was typed into a field, as the number or the matrix that it is meant to be."""
+    """What was typed, as the number that it means, or the matrix in MATLAB's or Python's form."""
     if option is None or option.kind not in ("number", "integer", "other"):
         return value
     try:
         if option.kind != "other":
-            return _number(value) if isinstance(value, str) else value
-        rows = str(value).strip("[] ").replace(",", " ").split(";")
-        return [[_number(word) for word in row.split()] for row in rows]
+            return _number(value, option.kind) if isinstance(value, str) else value
+        rows = [re.findall(r"[^\s,\[]+", row) for row in re.split(r"[;\]]", str(value))]
+        return [[float(word) for word in row] for row in rows if row]
     except ValueError:
         return value
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from pdptool_py import History, Network, OptionError
 from pdptool_py.model.values import Floats
-from pdptool_py.viewer.allowance import Allowance
 from pdptool_py.viewer.feed import packed
+from pdptool_py.viewer.throttle import Throttle
 
 MOST_POINTS = 1500
 MOST_KEPT = 24
@@ -77,7 +77,7 @@ class Timeline:
         self._start_wrange: float | None = None  # set while epoch 0's weights may yet change
         self._unkept = False
         self._last_kept = 0.0
-        self._keeping = Allowance(KEEPING_SHARE, 0, longest=60, credit=5)
+        self._keeping = Throttle(KEEPING_SHARE, 0, longest=60, burst=5)
 
     @property
     def epochs(self) -> list[int]:
@@ -126,7 +126,7 @@ class Timeline:
 
     def _keep_if_cheap(self, ended_run: bool) -> None:
         if self._keeping.is_due:
-            with self._keeping.spending():
+            with self._keeping.timing():
                 self.keep(ended_run)
 
     def keep(self, ended_run: bool = True) -> None:

@@ -13,14 +13,18 @@ from typing import Any
 
 from pdptool_py import History, Network, PDPError
 from pdptool_py.viewer import scene
-from pdptool_py.viewer.allowance import Allowance
 from pdptool_py.viewer.controls import ANY_TIME, ONLY_LOOKING, Controls
 from pdptool_py.viewer.feed import Feed
 from pdptool_py.viewer.sequences import listing
 from pdptool_py.viewer.tabs import Tabs
+from pdptool_py.viewer.throttle import Throttle
 
 Reply = Callable[[dict[str, Any]], object]
 
+SECTIONS = (
+    *("design", "options", "values", "sequences", "curve", "predictions", "weights", "states"),
+    *("settings", "python", "kept", "running", "notice"),
+)
 FRAME_SECONDS = 0.125  # between frames during a run, at least
 FRAME_SHARE = 0.015  # of a run's time for frames, and as much again for the open tab
 LOOK_SECONDS = 0.15  # between looks for changes that Python has made
@@ -42,9 +46,9 @@ class Viewer:
         self._controls = Controls(network)
         self._tabs = Tabs(self._controls)
         self._requests: queue.SimpleQueue[tuple[Any, Reply] | None] = queue.SimpleQueue()
-        self._frames = Allowance(FRAME_SHARE, FRAME_SECONDS, longest=2)
-        self._tabs_in_runs = Allowance(FRAME_SHARE, 4 * FRAME_SECONDS, longest=30)
-        self._tabs_at_rest = Allowance(0.05, 0, longest=3)
+        self._frames = Throttle(FRAME_SHARE, FRAME_SECONDS, longest=2)
+        self._tabs_in_runs = Throttle(FRAME_SHARE, 4 * FRAME_SECONDS, longest=30)
+        self._tabs_at_rest = Throttle(0.05, 0, longest=3)
         self._curve_due = self._advance_due = self._python_heard = 0.0
         self._python_runs = self._advancing = self.closed = False
         self._advance_guard = threading.Lock()
@@ -110,13 +114,19 @@ class Viewer:
         if self._advancing and action in ANY_TIME and action in ONLY_LOOKING:
             answer = self._act(action, given)
             self.feed.publish({key: getattr(self._controls, key) for key in ("settings", "notice")})
-            self._tabs_in_runs.forgive()
+            self._tabs_in_runs.make_due()
             reply(answer)
             return
         self._requests.put((message, reply))
         # A pause inside an epoch can change the weights' last bit, so mere looking waits.
-        if self._controls.pressed is not None and action not in ONLY_LOOKING:
+        if self._controls.active_run is not None and action not in ONLY_LOOKING:
             threading.Thread(target=self._make_room, daemon=True).start()
+
+    def answer(self, message: Any) -> dict[str, Any]:
+        """Make a request, and wait for its reply."""
+        replies: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self.request(message, replies.put)
+        return replies.get()
 
     def _act(self, action: str, given: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -133,8 +143,8 @@ class Viewer:
     def _interrupt(self) -> None:
         """Cut short a long call of our own. It can be resumed."""
         with self._advance_guard:
-            pressed = self._controls.pressed
-            if self._advancing and pressed is not None and pressed.interruptible:
+            run = self._controls.active_run
+            if self._advancing and run is not None and run.interruptible:
                 self.network.stop()
 
     # In whichever thread is running the network, with its lock held.
@@ -144,8 +154,8 @@ class Viewer:
         with self._shielded():
             if len(history):
                 self._controls.timeline.hear(history)
-            if self._controls.course is not None:
-                self._controls.course.hear()
+            if self._controls.time_course is not None:
+                self._controls.time_course.hear()
             if not self._advancing:
                 self._python_heard = now
                 if self.feed.followers and self._frames.is_due:
@@ -167,7 +177,7 @@ class Viewer:
     def _frame(self, is_running: bool = False, is_asked_for: bool = True) -> None:
         """The network goes first, and the open tab, which can take much longer, less often."""
         network, controls = self.network, self._controls
-        with self._frames.spending():
+        with self._frames.timing():
             sections: dict[str, Any] = {}
             with self._shielded():
                 sections["design"] = scene.design(network)
@@ -176,11 +186,11 @@ class Viewer:
                 sections["sequences"] = listing(network, controls.settings) or {}
                 sections["curve"] = controls.curve()
             self.feed.publish(sections | self._own_sections())
-        allowance = self._tabs_in_runs if is_running else self._tabs_at_rest
-        if is_asked_for or allowance.is_due:
+        throttle = self._tabs_in_runs if is_running else self._tabs_at_rest
+        if is_asked_for or throttle.is_due:
             if is_asked_for:
-                time.sleep(0.003)  # so that what was just published is sent first
-            with allowance.spending(), self._shielded():
+                self.feed.wait_until_sent()
+            with throttle.timing(), self._shielded():
                 if not is_running:
                     controls.timeline.catch_up()
                 self.feed.publish(self._tabs.sections(is_running))
@@ -188,12 +198,12 @@ class Viewer:
 
     def _own_sections(self) -> dict[str, Any]:
         controls = self._controls
-        pressed = controls.pressed
+        run = controls.active_run
         return {
             "settings": controls.settings,
             "python": controls.transcript.entries,
             "kept": {"epochs": controls.timeline.epochs, "using": controls.timeline.gone_back_to},
-            "running": pressed.process if pressed else "python" if self._python_runs else None,
+            "running": run.process if run else "python" if self._python_runs else None,
             "notice": controls.notice,
         }
 
@@ -201,18 +211,18 @@ class Viewer:
 
     def _serve(self) -> None:
         while not self.closed:
-            pressed, now = self._controls.pressed, time.monotonic()
-            if pressed is not None and pressed.is_step and now < pressed.pressed_at + 1:
+            run, now = self._controls.active_run, time.monotonic()
+            if run is not None and run.is_step and now < run.pressed_at + 1:
                 self._advance()  # before a later click can take its place
                 continue
-            wait = LOOK_SECONDS if pressed is None else max(0, self._advance_due - now)
+            wait = LOOK_SECONDS if run is None else max(0, self._advance_due - now)
             try:
                 request = self._requests.get(timeout=wait)
             except queue.Empty:
                 request = None
             if request is not None:
                 self._answer(*request)
-            elif pressed is not None:
+            elif run is not None:
                 self._advance()
             elif self.feed.followers:
                 self._look()
@@ -237,7 +247,7 @@ class Viewer:
             with self._network_if_free(0) as is_free:
                 if is_free:
                     self._frame(is_asked_for=False)
-                    self._frames.forgive()  # so that a step in Python shows at once
+                    self._frames.make_due()  # so that a step in Python shows at once
         self.feed.publish(self._own_sections())
 
     def _answer(self, message: Any, reply: Reply) -> None:
@@ -245,13 +255,13 @@ class Viewer:
         with self._network_if_free(0 if action in ANY_TIME else PATIENCE) as is_free:
             is_refused = not is_free and action not in ANY_TIME
             answer = {"error": _BUSY} if is_refused else self._act(action, given)
-            if is_free and action in ("run", "step") and self._controls.pressed is not None:
+            if is_free and action in ("run", "step") and self._controls.active_run is not None:
                 self.feed.publish(self._own_sections())
-                self._frames.forgive()  # its first update is the next frame
+                self._frames.make_due()  # its first update is the next frame
                 self._advance_due = 0
                 self._curve_due = time.monotonic() + PATIENCE
             elif is_free:
-                self._frame(is_running=self._controls.pressed is not None)
+                self._frame(is_running=self._controls.active_run is not None)
             else:
                 self.feed.publish(self._own_sections())
         reply(answer)
@@ -266,14 +276,14 @@ class Viewer:
                 controls.advance()
             with self._advance_guard:
                 self._advancing = False
-            now, pressed = time.monotonic(), controls.pressed
+            now, run = time.monotonic(), controls.active_run
             is_due = self.feed.followers > 0 and self._frames.is_due
-            if pressed is None:
+            if run is None:
                 self._frame()
-            elif pressed.at_update and controls.settings["slow"]:
+            elif run.at_update and controls.settings["slow"]:
                 self._frame(is_running=True)
                 self._advance_due = now + SLOW_SECONDS
-            elif pressed.at_update and is_due:
+            elif run.at_update and is_due:
                 self._frame(is_running=True, is_asked_for=False)
             elif is_due and now >= self._curve_due:  # between updates, only the curve moves
                 self._curve_due = now + PATIENCE

@@ -2,8 +2,11 @@
 
 import json
 import queue
+import threading
+from types import SimpleNamespace
 
 import pytest
+from viewer.on_page import press
 
 import pdptool_py as pdp
 
@@ -13,9 +16,10 @@ pytest.importorskip("anywidget")
 HOST = """async (traits) => {
   const handlers = {};
   window.outbox = [];
-  window.deliver = (event, name, value) => {
-    if (name) traits[name] = value;
-    handlers[event]?.(value);
+  window.deliver = ({ state = {}, content }) => {
+    Object.assign(traits, state);
+    for (const name in state) handlers[`change:${name}`]?.();
+    if (content) handlers["msg:custom"](content);
   };
   const model = {
     get: (name) => traits[name],
@@ -29,36 +33,82 @@ HOST = """async (traits) => {
 }"""
 
 
-def test_in_a_notebook_the_view_appears_in_the_cell_and_works(gsm, tab, monkeypatch, tmp_path):
-    import IPython.display
+class Notebook:
+    """Carries messages between a widget and a tab. Like Colab, it may drop other threads'."""
 
-    shown, inbox = [], queue.SimpleQueue()
-    with monkeypatch.context() as notebook:
-        notebook.setattr("pdptool_py.viewer.launch._in_notebook", lambda: True)
-        notebook.setattr(IPython.display, "display", shown.append)
-        viewer = pdp.launchnet()
-    (widget,) = shown
-    assert viewer.url is None
-    widget.send = lambda content: inbox.put(["msg:custom", None, content])
-    widget.observe(lambda change: inbox.put([f"change:{change.name}", change.name, change.new]))
-    (tmp_path / "cell.html").write_text("<!doctype html>")
-    tab.goto((tmp_path / "cell.html").as_uri())
-    tab.evaluate(HOST, json.loads(json.dumps(widget.get_state())))
+    def __init__(self, tab, monkeypatch, folder, net, is_colab):
+        import IPython.display
+        from IPython.core.events import EventManager, available_events
 
-    def relay_until(selector, text):
+        shown, self.inbox, self.tab = [], queue.SimpleQueue(), tab
+        self.events = EventManager(None, available_events)
+        shell = SimpleNamespace(kernel=None, events=self.events)
+        with monkeypatch.context() as patch:
+            patch.setattr(IPython, "get_ipython", lambda: shell)
+            patch.setattr(IPython.display, "display", lambda w: shown.append((w, w.get_state())))
+            self.viewer = pdp.launchnet(net)
+        ((self.widget, first_state),) = shown
+
+        def send(data, buffers):
+            if not is_colab or threading.current_thread() is threading.main_thread():
+                self.inbox.put(json.dumps(data))
+
+        self.widget.comm.send = send
+        (folder / "cell.html").write_text("<!doctype html>")
+        tab.goto((folder / "cell.html").as_uri())
+        tab.evaluate(HOST, json.loads(json.dumps(first_state)))
+
+    def relay_until(self, selector, text):
         for _ in range(3000):
-            for message in tab.evaluate("outbox.splice(0)"):
-                widget._handle_custom_msg(message, [])
-            while not inbox.empty():
-                tab.evaluate("(text) => deliver(...JSON.parse(text))", json.dumps(inbox.get()))
-            if tab.locator(selector).all_text_contents() == [text]:
+            for message in self.tab.evaluate("outbox.splice(0)"):
+                self.widget._handle_custom_msg(message, [])
+            while not self.inbox.empty():
+                self.tab.evaluate("(text) => deliver(JSON.parse(text))", self.inbox.get())
+            if self.tab.locator(selector).all_text_contents() == [text]:
                 return
-            tab.wait_for_timeout(10)
+            self.tab.wait_for_timeout(10)
         pytest.fail(f"{selector} never became {text}")
 
-    relay_until("h1", "gsm")
-    tab.locator(".train .primary").click()
-    relay_until(".epochno dd", "10")
+
+@pytest.fixture
+def notebook(tab, monkeypatch, tmp_path):
+    opened = []
+
+    def show(net, is_colab=False):
+        opened.append(Notebook(tab, monkeypatch, tmp_path, net, is_colab))
+        return opened[-1]
+
+    yield show
+    for each in opened:
+        each.viewer.close()
+        assert each.events.callbacks["post_run_cell"] == []
+
+
+@pytest.mark.parametrize("is_colab", [False, True])
+def test_the_view_appears_in_the_cell_and_follows_clicks_and_cells(gsm, notebook, tab, is_colab):
+    cell = notebook(gsm, is_colab)
+    assert cell.viewer.url is None
+    tab.wait_for_selector(".network svg")  # before any message has been passed on
+    press(tab, "train", "Run")
+    cell.relay_until(".epochno dd", "10")
+    cell.relay_until(".train .status", "")
     gsm.train(5)
-    relay_until(".epochno dd", "15")
-    viewer.close()
+    if is_colab:
+        cell.events.trigger("post_run_cell", None)
+    cell.relay_until(".epochno dd", "15")
+
+
+@pytest.mark.parametrize("example", ["rule78", "jets_cl", "semantic", "jets", "cube"])
+def test_the_other_programs_run_in_a_cell(notebook, tab, example):
+    net = pdp.example(example)
+    if net.program.learns:
+        net.settrainopts(nepochs=2)
+    alone, cell = net.copy(), notebook(net)
+    press(tab, net.program.processes[0], "Run")
+    alone.runprocess()
+    if net.program.learns:
+        cell.relay_until(".tss dd", f"{alone.tss:.{1 if alone.tss >= 1000 else 4}f}")
+    else:
+        cell.relay_until(".cycleno dd", str(alone.cycleno))
+    assert net.pool[-1].activation == pytest.approx(alone.pool[-1].activation, abs=1e-12)
+    assert tab.locator(".network .grid").count() >= len(net.pool) - 1

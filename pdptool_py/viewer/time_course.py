@@ -14,7 +14,7 @@ MOST_CYCLES = 500
 MOST_LINES = 7
 
 
-class Course:
+class TimeCourse:
     """The goodness if the program has one, or else the most active units. Hold the lock."""
 
     def __init__(self, network: Network) -> None:
