@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from typing import BinaryIO, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pdptool_py.errors import FileError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 _PIECE = 2**20
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_RENAMING_NEEDS_CLOSED_FILES = os.name == "nt"
+_INPUT_SUFFIXES = (".pat", ".net", ".m", ".tem", ".py", ".ipynb")
+_inputs: set[tuple[int, ...] | None] = set()  # the pattern files read, whatever their names
 
 
 @contextmanager
@@ -50,18 +58,98 @@ def check_utf8(text: str, path: FilePath, line: int = 1) -> None:
         raise FileError(path, "this is not UTF-8 text; save it as UTF-8", line)
 
 
+def number_lines(rows: NDArray[np.float64]) -> list[str]:
+    """Each row as text that MATLAB's `load` and NumPy's `loadtxt` read back without loss."""
+    text = "".join([" ".join(map(repr, row)) + " \n" for row in rows.tolist()])
+    text = text.replace(".0 ", " ").replace("nan", "NaN").replace("inf", "Inf")
+    return text.split(" \n")[:-1]
+
+
+def number_rows(rows: NDArray[np.float64]) -> bytes:
+    return "\n".join([*number_lines(rows), ""]).encode()
+
+
+def _identity(path: FilePath) -> tuple[int, ...] | None:
+    """What tells a file, under any of its names, from others and from its own later contents."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def note_input(path: FilePath) -> None:
+    _inputs.add(_identity(path))
+
+
+def check_not_input(path: FilePath) -> None:
+    """Refuse to save results over patterns, a network's description or a script."""
+    identity = _identity(path)
+    if identity and (identity in _inputs or os.fspath(path).lower().endswith(_INPUT_SUFFIXES)):
+        raise FileError(path, "saving here would destroy an input file. Choose another name")
+
+
+def check_writable(path: FilePath) -> None:
+    """Refuse now what `replacing` would refuse later."""
+    final = os.path.realpath(path)
+    if os.path.isdir(final):
+        raise FileError(path, "this is a folder")
+    with naming_failures(path):
+        os.stat(os.path.dirname(final))
+    # Renaming asks only the folder, and the superuser may write anything: so look at the mode too.
+    if os.path.exists(final) and not (os.access(final, os.W_OK) and os.stat(final).st_mode & 0o222):
+        raise FileError(path, "this file is read-only, so it was not replaced")
+
+
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` only once it is complete."""
-    final = os.path.realpath(path)
-    draft = f"{final}.{os.urandom(4).hex()}.part"
+    check_writable(path)
     with naming_failures(path):
+        if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe stays one
+            with open(path, "wb") as device:
+                yield (held := BytesIO())
+                device.write(held.getvalue())
+            return
+        final = os.path.realpath(path)
+        draft = f"{final}.{os.urandom(4).hex()}.part"
         try:
             with open(draft, "xb") as file:
                 yield file
             if os.path.isfile(final):
                 os.chmod(draft, os.stat(final).st_mode)
-            os.replace(draft, final)
+            _move(draft, final)
         finally:
             if os.path.exists(draft):
                 os.remove(draft)
+
+
+def _move(draft: str, final: str) -> None:
+    try:
+        os.replace(draft, final)
+    except PermissionError:
+        if not (_RENAMING_NEEDS_CLOSED_FILES and os.path.isfile(final)):
+            raise
+        _write_in_place(draft, final)
+
+
+def _write_in_place(draft: str, final: str) -> None:
+    """Windows lets a file that is open be written, as MATLAB does, but not replaced."""
+    try:
+        file = open(final, "r+b")  # noqa: SIM115
+    except PermissionError:
+        raise OSError(
+            "another program has locked this file. Close it there, and save again"
+        ) from None
+    with file:
+        old = file.read()
+        try:
+            with open(draft, "rb") as new:
+                file.seek(0)
+                shutil.copyfileobj(new, file)
+            file.truncate()
+        except BaseException:
+            file.seek(0)
+            file.write(old)
+            file.truncate()
+            raise

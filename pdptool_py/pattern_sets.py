@@ -10,15 +10,11 @@ from typing import Any
 from pdptool_py.errors import FileError, OptionError, PatternError, suggest
 from pdptool_py.files import FilePath
 from pdptool_py.formats.patterns import read_patterns
-from pdptool_py.formats.timed_patterns import read_timed_patterns
-from pdptool_py.formats.unit_patterns import read_unit_patterns
 from pdptool_py.model.fitting import fitted
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.programs.base import PROCESSES
 from pdptool_py.running.request import process_named
 from pdptool_py.running.simulation import Simulation
-
-_READERS = {"events": read_timed_patterns, "units": read_unit_patterns}
 
 
 def load_patterns(
@@ -84,10 +80,9 @@ def _fit(simulation: Simulation, given: Any, for_training: bool = True) -> Patte
 def _read(simulation: Simulation, path: FilePath) -> Patterns:
     program, pools = simulation.program, simulation.pool
     program.check_network(pools)
+    patterns = read_patterns(path, program.pattern_layout, pools, program.widths(pools))
     try:
-        if (reader := _READERS.get(program.pattern_layout)) is not None:
-            return _fit(simulation, reader(path, pools))
-        return _fit(simulation, read_patterns(path, *program.widths(pools)))
+        return _fit(simulation, patterns)
     except PatternError as error:
         raise FileError(path, str(error)) from None
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import os
 import time
 
 import numpy as np
 
 import pdptool_py as pdp
 from pdptool_py.cli.loading import add_network_arguments, network_from
+from pdptool_py.files import check_not_input, check_writable
 
 REPORTS = 10
 
@@ -28,8 +28,9 @@ def run(arguments: argparse.Namespace) -> int:
             f"pdptool view {arguments.network}"
         )
     network.settrainopts(nepochs=arguments.epochs, fastrun=True)
-    if arguments.save and not os.path.isdir(os.path.dirname(arguments.save) or "."):
-        raise pdp.FileError(arguments.save, "its folder does not exist")
+    if arguments.save:
+        check_not_input(arguments.save)
+        check_writable(arguments.save)
     print(f"{network!r}\n\n{'epoch':>8}  {'tss':>12}")
     stops = np.unique(np.geomspace(1, max(arguments.epochs, 1), REPORTS).round()).astype(int)
     seconds, first_tss = 0.0, 0.0

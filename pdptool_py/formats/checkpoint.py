@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pdptool_py.errors import FileError, PDPError
-from pdptool_py.files import FilePath, naming_failures, replacing
+from pdptool_py.files import FilePath, check_not_input, naming_failures, replacing
 from pdptool_py.formats.pattern_arrays import load_patterns, store_patterns
 from pdptool_py.model.design import check_memory
 from pdptool_py.running.snapshot import Snapshot
@@ -28,6 +28,7 @@ def write_checkpoint(path: FilePath, snapshot: Snapshot) -> None:
     }
     header = {"format": FORMAT, "version": VERSION, "network": snapshot.facts, "patterns": sets}
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
+    check_not_input(path)
     with replacing(path) as file:
         np.savez(file, **arrays)
 

@@ -14,9 +14,8 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from pdptool_py.errors import FileError, PDPWarning
-from pdptool_py.files import naming_failures, replacing
+from pdptool_py.files import naming_failures, number_rows, replacing
 from pdptool_py.formats.matfile import read_mat, write_mat
-from pdptool_py.formats.words import number_rows
 from pdptool_py.model.values import Floats
 
 

@@ -8,8 +8,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 from pdptool_py.model.events import Events
-from pdptool_py.model.patterns import Patterns, Symbols
+from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.rows import Rows
+from pdptool_py.model.symbols import Symbols
 
 _SIDES = ("inputs", "targets")
 

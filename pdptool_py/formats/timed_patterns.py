@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pdptool_py.errors import FileError, PatternError, suggest
-from pdptool_py.files import FilePath
-from pdptool_py.formats.words import lines_of_words, value_of
+from pdptool_py.errors import PatternError, suggest
+from pdptool_py.formats.frequencies import Frequencies
+from pdptool_py.formats.words import Lines, TextFile, value_of
 from pdptool_py.model.events import KINDS, Event, checked_event
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.units import UnitNames
@@ -17,10 +17,10 @@ from pdptool_py.model.wiring import Pools
 _FORM = "an event is hard, soft or target, a pool, a start, a duration and the values"
 
 
-def _statements(path: FilePath) -> Iterator[tuple[int, list[str]]]:
+def _statements(lines: Lines) -> Iterator[tuple[int, list[str]]]:
     """Lines of words, with each event's further lines of values joined to it."""
     line, event = 0, list[str]()
-    for number, words in lines_of_words(path):
+    for number, words, *_ in lines:
         ends = words[-1].lower() == "end"
         words = words[:-1] if ends else words
         if event and words and value_of(words[0]) is not None:
@@ -67,16 +67,18 @@ class _EventReader:
         return checked_event((kind, pool.name, *times, values))
 
 
-def read_timed_patterns(path: FilePath, pools: Pools) -> Patterns:
+def read_timed_patterns(file: TextFile, pools: Pools) -> Patterns:
     reader, names, patterns = _EventReader(pools), list[str](), list[list[Event]]()
+    frequencies, first_lines = Frequencies(file), []
     opened = None  # the line of the pattern in hand
-    for line, words in _statements(path):
+    for line, words in _statements(frequencies.taken_from(file.lines(symbols=True))):
         if opened is None:
             if len(words) != 1:
                 cause = "a pattern starts with its name, alone on a line (a title starts with %)"
-                raise FileError(path, cause, line)
+                raise file.error(line, cause)
             opened = line
             names += words
+            first_lines.append(line)
             patterns.append([])
         elif not words:
             opened = None
@@ -84,7 +86,7 @@ def read_timed_patterns(path: FilePath, pools: Pools) -> Patterns:
             try:
                 patterns[-1].append(reader.read(words))
             except PatternError as error:
-                raise FileError(path, str(error), line) from None
+                raise file.error(line, str(error)) from None
     if opened is not None:
-        raise FileError(path, f"pattern {names[-1]!r:.40} has no 'end'", opened)
-    return Patterns.from_events(patterns, names)
+        raise file.error(opened, f"pattern {names[-1]!r:.40} has no 'end'")
+    return Patterns.from_events(patterns, names, frequencies.of(first_lines))

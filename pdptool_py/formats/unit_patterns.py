@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 
-from pdptool_py.errors import FileError, PatternError, PDPError
-from pdptool_py.files import FilePath
-from pdptool_py.formats.words import lines_of_words, value_of
+from pdptool_py.errors import PatternError, PDPError
+from pdptool_py.formats.words import TextFile, value_of
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.units import InputRow
 from pdptool_py.model.wiring import Pools
@@ -27,15 +26,15 @@ def _entries(words: list[str], row: InputRow) -> dict[int, float]:
     return row.entries(zip(words[::2], values, strict=True))
 
 
-def read_unit_patterns(path: FilePath, pools: Pools) -> Patterns:
+def read_unit_patterns(file: TextFile, pools: Pools) -> Patterns:
     row, names, entries = InputRow(pools), list[str](), []
-    for line, (name, *words) in lines_of_words(path):
+    for line, (name, *words), *_ in file.lines(symbols=True):
         if not (names or words):
             cause = f"{name!r:.40} could be a title, which starts with %. Or give it an input of 0"
-            raise FileError(path, cause, line)
+            raise file.error(line, cause)
         try:
             entries.append(_entries(words, row))
         except PDPError as error:
-            raise FileError(path, str(error), line) from None
+            raise file.error(line, str(error)) from None
         names.append(name)
     return Patterns.from_entries(entries, row.width, names)

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from pdptool_py.errors import FileError
-from pdptool_py.files import FilePath, replacing
+from pdptool_py.files import FilePath, check_not_input, number_rows, replacing
 from pdptool_py.formats.matfile import is_mat, read_mat, write_mat
-from pdptool_py.formats.words import Numbers, lines_of_words, number_rows, without_title
+from pdptool_py.formats.words import Numbers, TextFile, read_words, split_title
 from pdptool_py.model.values import Floats
 from pdptool_py.model.wiring import Pools, Projection
 
@@ -33,6 +33,7 @@ def _called(key: Key, projection: Projection | None = None) -> str:
 def write_weights(
     path: FilePath, pools: Pools, weights: Mapping[Projection, Floats], text: bool
 ) -> None:
+    check_not_input(path)
     keyed = {key: weights[each] for key, each in _numbered(pools).items() if each.has_weights}
     if text:
         with replacing(path) as file:
@@ -48,7 +49,10 @@ def write_weights(
 def read_weights(path: FilePath, pools: Pools) -> dict[Projection, Floats]:
     """A matrix of the right shape for every projection that has weights."""
     projections = _numbered(pools)
-    entries = _read_binary(path) if is_mat(path) else _read_text(path, projections)
+    if is_mat(path):
+        entries = _read_binary(path)
+    else:
+        entries = read_words(path, lambda file: _read_text(file, projections))
     weights: dict[Projection, Floats] = {}
     for key, weight in entries:
         projection = projections.get(key)
@@ -92,8 +96,8 @@ def _read_binary(path: FilePath) -> list[tuple[Key, Floats]]:
         raise FileError(path, f"wtstruct does not hold plain numbers ({error})") from error
 
 
-def _read_text(path: FilePath, projections: Mapping[Key, Projection]) -> list[tuple[Key, Floats]]:
-    words = Numbers(without_title(lines_of_words(path)))
+def _read_text(file: TextFile, projections: Mapping[Key, Projection]) -> list[tuple[Key, Floats]]:
+    path, words = file.path, Numbers(split_title(file.lines())[1])
     for at, word in words.texts.items():
         cause = f"{word!r:.40} is not a number (a comment starts with %)"
         raise FileError(path, cause, words.line(at))

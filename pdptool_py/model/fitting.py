@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import warnings
-
-from pdptool_py.errors import PatternError, PDPWarning
+from pdptool_py.errors import PatternError, suggest
 from pdptool_py.model.patterns import Patterns
+from pdptool_py.model.symbols import Places
 from pdptool_py.model.targets import check_targets
 from pdptool_py.model.wiring import Pool, Pools
 
@@ -22,26 +21,34 @@ def labels_for(pool: Pool, pools: Pools, patterns: Patterns | None) -> tuple[str
     return patterns.labels[start : start + pool.nunits]
 
 
+def unit_names(pools: Pools, type: str = "input") -> list[str]:
+    """The names of the input or output units, if each has one of its own."""
+    names = [name for pool in pools.of_type(type) for name in pool.unames]
+    return names if len(set(names)) == pools.width(type) else []
+
+
 def fitted(patterns: Patterns, pools: Pools) -> Patterns:
-    """The patterns with their symbols on the right units."""
-    names = [name for pool in pools.of_type("input") for name in pool.unames]
-    if patterns.symbols is not None and len(set(names)) == pools.width("input"):
-        if patterns.symbols.by_name:
-            outputs = [name for pool in pools.of_type("output") for name in pool.unames]
-            if outputs != names and sorted(outputs) == sorted(names):
-                raise PatternError(
-                    "The output units have the input units' names in another order. Symbol "
-                    "sequences need one order for both."
-                )
-            patterns = patterns.with_labels(names)
-        elif list(patterns.labels) != names and set(patterns.labels) == set(names):
-            warnings.warn(
-                "These patterns list the network's labels in another order. Labels go to units "
-                f"by position, so unit 1 is {patterns.labels[0]!r} in them and so on.",
-                PDPWarning,
-                stacklevel=4,
-            )
-    return patterns
+    """The patterns with their symbols on the units of those names, once the units have names."""
+    if not (patterns.labels and (names := unit_names(pools))):
+        return patterns
+    assert patterns.symbols is not None
+    places = Places(names)
+    known = {at: places[label] for at, label in enumerate(patterns.labels) if places.knows(label)}
+    if len(set(known.values())) < len(known):  # they differ only in case, so are not one unit's
+        known = {at: place for at, place in known.items() if patterns.labels[at] == names[place]}
+    if len(known) < len(patterns.labels):
+        unknown = next(label for at, label in enumerate(patterns.labels) if at not in known)
+        if patterns.symbols.by_name or any(at != place for at, place in known.items()):
+            raise PatternError(f"{unknown!r} is not a label here. {suggest(unknown, names)}")
+        return patterns  # new symbols take the places of old ones
+    outputs = unit_names(pools, "output")
+    if outputs != names and sorted(outputs) == sorted(names):
+        raise PatternError(
+            "The output units have the input units' names in another order. Symbol "
+            "sequences need one order for both."
+        )
+    is_fitted = list(patterns.labels) == names and not patterns.symbols.by_name
+    return patterns if is_fitted else patterns.with_labels(names)
 
 
 def check_use(patterns: Patterns, pools: Pools, program: str, training: bool) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import Any, Self
 
@@ -12,30 +12,24 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pdptool_py.errors import PatternError, suggest
+from pdptool_py.files import FilePath, replacing
 from pdptool_py.model.events import Events, checked_event
+from pdptool_py.model.pattern_text import lines_of
 from pdptool_py.model.rows import (
     Rows,
     as_matrix,
     frozen,
     input_rows,
+    joined_rows,
     no_rows,
     sparse_rows,
     target_rows,
 )
-from pdptool_py.model.values import Floats, Ints
+from pdptool_py.model.stream import Stream, new_seed
+from pdptool_py.model.symbols import CONTINUE, Places, Symbols, joined_symbols, numbered
+from pdptool_py.model.values import Floats, Ints, Option
 
-CONTINUE = "#"
-
-
-@dataclass(frozen=True)
-class Symbols:
-    """What each step's input and target are called, as positions in `labels` (-1: no name)."""
-
-    labels: tuple[str, ...]
-    inputs: Ints
-    targets: Ints
-    are_units: bool = False  # the labels name the input and output units, in order
-    by_name: bool = False  # their order is ours, so a network's own order replaces it
+_FRACTION = Option("A fraction of the patterns", "number", None, "", 0, 1)
 
 
 class Patterns:
@@ -177,7 +171,7 @@ class Patterns:
             if list(map(len, words)) != lengths:
                 raise PatternError("Each sequence needs one symbol per step.")
             labels = tuple(sorted(set(chain(*words))))
-            numbers = _numbered(words, labels)
+            numbers = numbered(words, Places(labels))
             step_names = Symbols(labels, numbers, np.full_like(numbers, -1))
         return cls.from_rows(
             input_rows(np.concatenate([inputs for inputs, _ in pairs])),
@@ -215,7 +209,9 @@ class Patterns:
             labels = sorted(set(chain(*words)) - {CONTINUE})
         known = tuple(symbols_of(labels))
         lengths = np.array([len(sequence) for sequence in words], int)
-        patterns = cls.from_numbers(_numbered(words, known), lengths, known, names, frequency)
+        patterns = cls.from_numbers(
+            numbered(words, dict(Places(known))), lengths, known, names, frequency
+        )
         assert patterns.symbols is not None
         if codes is None:
             patterns.symbols = replace(patterns.symbols, by_name=by_name)
@@ -270,9 +266,7 @@ class Patterns:
     def with_labels(self, labels: Sequence[str]) -> Self:
         """The same symbol sequences, with each symbol on the unit that has its name."""
         assert self.symbols is not None
-        places = np.append(_numbered([self.symbols.labels], labels), np.int32(-1))
-        inputs, targets = places[self.symbols.inputs], places[self.symbols.targets]
-        symbols = Symbols(tuple(labels), inputs, targets, are_units=True)
+        symbols = self.symbols.among(labels)
         return self._one_hot(symbols, self.lengths, self._names, self._frequency)
 
     def with_frequency(self, frequency: ArrayLike | None) -> Self:
@@ -280,6 +274,58 @@ class Patterns:
         patterns = copy(self)
         patterns._frequency = None if frequency is None else _frequencies(frequency, len(self))
         return patterns
+
+    @classmethod
+    def join(cls, sets: Iterable[Patterns]) -> Self:
+        """These sets, one after another, as `a + b` gives. Symbols are matched by name."""
+        parts = [] if isinstance(sets, Patterns) else list(sets)
+        if not (parts and all(isinstance(part, Patterns) for part in parts)):
+            raise PatternError("join takes a list of pattern sets, as in Patterns.join([a, b]).")
+        names = frequency = None
+        if any(part.names != _numbered_names(len(part)) for part in parts):
+            names = [name for part in parts for name in part.names]
+        if any(part.frequency is not None for part in parts):
+            frequency = np.concatenate(
+                [np.ones(len(x)) if x.frequency is None else x.frequency for x in parts]
+            )
+        if timed := [part.events for part in parts if part.events is not None]:
+            if len(timed) < len(parts):
+                raise PatternError("Timed patterns can be joined only to other timed patterns.")
+            events = [x for each in timed for x in each.in_patterns(range(len(each.bounds) - 1))]
+            return cls.timed(Events.of(events), names, frequency)
+        lengths = np.concatenate([part.lengths for part in parts])
+        named = [part.symbols for part in parts if part.symbols is not None]
+        symbols = joined_symbols(named) if len(named) == len(parts) else None
+        if symbols is not None and symbols.are_units:
+            return cls._one_hot(symbols, lengths, names, frequency)
+        if len({part.labels for part in parts} - {()}) > 1 or any(x.by_name for x in named):
+            raise PatternError("To join symbols to rows of numbers, give them one list of labels.")
+        inputs = joined_rows([part.input_rows for part in parts], "inputs")
+        targets = joined_rows([part.target_rows for part in parts], "targets")
+        return cls.from_rows(inputs, targets, lengths, names, symbols, frequency)
+
+    def __add__(self, other: Patterns) -> Self:
+        return self.join([self, other])
+
+    def split(self, *fractions: float, seed: int | None = None) -> tuple[Self, ...]:
+        """Deal the sequences at random into a set for each fraction, and one for any remainder.
+
+        `train, test = patterns.split(0.8, seed=1)`. Each set keeps the order of this one.
+        """
+        ends = np.cumsum([_FRACTION.checked(fraction) for fraction in fractions])
+        if not len(ends) or ends[-1] > 1 + 1e-9:
+            raise PatternError("split takes fractions that add up to at most 1, as in split(0.8).")
+        (stream := Stream()).seed(new_seed() if seed is None else seed)
+        cuts = np.floor(ends[ends < 1 - 1e-9] * len(self) + 0.5).astype(int)
+        parts = np.split(stream.rand(len(self)).argsort(), cuts)
+        if len(parts) < max(2, len(ends)) or not all(map(len, parts)):
+            raise PatternError(f"Splitting {len(self)} patterns so would leave a set empty.")
+        return tuple(self[np.sort(part)] for part in parts)
+
+    def save(self, file: FilePath) -> None:
+        """Write a pattern file that `loadpattern` reads back exactly."""
+        with replacing(file) as written:
+            written.writelines(f"{line}\n".encode() for line in lines_of(self))
 
     @property
     def frequency(self) -> Floats | None:
@@ -294,7 +340,7 @@ class Patterns:
     @property
     def names(self) -> tuple[str, ...]:
         if self._names is None:
-            self._names = tuple(f"p{number}" for number in range(1, len(self) + 1))
+            self._names = _numbered_names(len(self))
         return self._names
 
     @property
@@ -352,6 +398,10 @@ class Patterns:
         return f"<Patterns: {count}; {widths}>"
 
 
+def _numbered_names(count: int) -> tuple[str, ...]:
+    return tuple(f"p{number}" for number in range(1, count + 1))
+
+
 def _frequencies(given: Any, count: int) -> Floats:
     try:
         values = np.array(given, float)
@@ -389,12 +439,3 @@ def sequences_of(given: Iterable[Iterable[Any]]) -> list[list[str]]:
         each.split() if are_words and isinstance(each, str) else symbols_of(each)
         for each in sequences
     ]
-
-
-def _numbered(sequences: Sequence[Sequence[str]], labels: Sequence[str]) -> Ints:
-    places = {CONTINUE: -1, **{label: place for place, label in enumerate(labels)}}
-    try:
-        return np.fromiter(map(places.__getitem__, chain.from_iterable(sequences)), np.int32)
-    except KeyError as error:
-        symbol = error.args[0]
-        raise PatternError(f"{symbol!r} is not a label. {suggest(symbol, labels)}") from None

@@ -150,6 +150,23 @@ def target_rows(values: Any) -> Rows:
     return _one_hot(matrix) or _from_dense(matrix)
 
 
+def joined_rows(parts: Sequence[Rows], what: str) -> Rows:
+    """The "inputs" or "targets" of several sets, one after another."""
+    if len(widths := {part.width for part in parts}) > 1:
+        raise PatternError(f"These sets differ in their numbers of {what}: {sorted(widths)}.")
+    symbols = [part.symbols for part in parts if part.symbols is not None]
+    if len(symbols) == len(parts):
+        return Rows(sum(map(len, symbols)), parts[0].width, np.concatenate(symbols))
+    if what == "inputs" and any(each.min() < 0 for each in symbols):
+        raise PatternError("Sequences that start with '#' can be joined only to other symbols.")
+    if all(part.bounds is not None for part in parts):
+        from scipy.sparse import vstack
+
+        return _from_sparse(vstack([part._sparse() for part in parts]))
+    matrix = np.concatenate([part.dense() for part in parts])
+    return input_rows(matrix) if what == "inputs" else target_rows(matrix)
+
+
 def _one_hot(matrix: Floats) -> Rows | None:
     if not matrix.size or np.count_nonzero(matrix) != len(matrix):
         return None

@@ -72,7 +72,7 @@ def test_shorthand_odd_names_and_one_long_line():
         ("a 0 0 0 0\nb 0 0 1\n", "line 2: 'b' has 3 values, but needs 2 inputs and 2 targets"),
         ("a 0 0 0\nb 0 0 1 1\n", "line 2: 'b' is not a number. 'a', on line 1, has 3 values"),
         ("a 0 0 0 0 1\nb 0 0 1 1\n", "line 1: '1' is where a name should be"),
-        ("0 0 0 0\n" * 5, "line 2: '0' is where a name should be"),
+        ("0 0 0 0\n" * 5, "line 1: rows with no names could be one sequence"),
         ("My 2 patterns\na 0 0 0 0\n", "line 1: 'patterns' is not a number.*comment"),
         ("a 0 nan 0 0\n", "line 1: 'nan'"),
         ("a 0 0 0 0 end\nb 0 0 0 0\n", "line 2: sequence 'b' has no 'end'"),

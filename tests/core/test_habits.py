@@ -182,7 +182,6 @@ def test_cells_may_be_quoted():
         ("SeqLocal a b c\na b c\nb c a\n", "put a name before each"),
         ("SeqLocal a b c\ns1 a b\n# c a\n", "line 3: put a name before '#'"),
         ("SeqLocal\na b c\ns1 a b\n", "line 1: list the labels"),
-        ("s1;1;0;0;0;1;0\ns2;1;0;0;0;1;0\n", "not ';'"),
     ],
 )
 def test_a_mistyped_file_is_refused_with_its_cause(text, cause):

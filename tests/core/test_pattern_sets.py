@@ -74,3 +74,54 @@ def test_frequencies_stay_with_their_patterns(kind, tmp_path):
 def test_bad_frequencies_are_refused(frequency):
     with pytest.raises(pdp.PatternError, match=r"(?i)frequenc"):
         Patterns(EYE, EYE, frequency=frequency)
+
+
+def described(patterns):
+    if patterns.events is not None:
+        return repr(list(patterns.events.in_patterns(range(len(patterns)))))
+    return repr((patterns.lengths, patterns.inputs.tolist(), patterns.targets.tolist()))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_sets_are_joined_and_saved(kind, tmp_path):
+    make, network = KINDS[kind]
+    whole = make(names=["a", 'b, "50%"', "1"], frequency=[1, 1 / 3, 0])
+    joined = whole[:1].with_frequency(None) + whole[1:]
+    joined.save(tmp_path / "a.pat")
+    expected = network().loadpattern(whole)
+    for source in (joined, tmp_path / "a.pat"):
+        loaded = network().loadpattern(source)
+        assert described(loaded) == described(expected)
+        assert (loaded.names, loaded.frequency.tolist()) == (whole.names, [1, 1 / 3, 0])
+
+
+@pytest.mark.parametrize("name", ["p1", "name", "0"])
+def test_saved_values_are_not_taken_for_headings(name, tmp_path):
+    for first in ([0, 1, 2], [0, 1, 0], [0.1 + 0.2, -1e-300, np.nan]):
+        table = np.array([first, [1, 1, 1]])
+        Patterns(table[:, :2], table[:, 2], [name, name]).save(tmp_path / "a.pat")
+        loaded = pdp.bp(2, 1).loadpattern(tmp_path / "a.pat")
+        np.testing.assert_array_equal(np.hstack([loaded.inputs, loaded.targets]), table)
+
+
+def test_joined_symbols_are_matched_by_name(tmp_path):
+    joined = Patterns.from_symbols(["ca"]) + Patterns.from_symbols(["#b", "bc"])
+    assert joined.names == ("p1", "p2", "p3")
+    joined.save(tmp_path / "a.pat")
+    assert (tmp_path / "a.pat").read_text() == "SeqLocal a b c\np1 c a\np2 # b\np3 b c\n"
+    for other in (Patterns(EYE, EYE), KINDS["events"][0]()):
+        with pytest.raises(pdp.PatternError, match="join"):
+            joined + other
+
+
+def test_a_split_deals_each_sequence_once():
+    patterns = Patterns(np.arange(10), np.zeros(10), frequency=np.arange(10))
+    parts = patterns.split(0.6, 0.1, seed=1)
+    dealt = [part.frequency.tolist() for part in parts]
+    assert [len(part) for part in dealt] == [6, 1, 3] and dealt[0] == sorted(dealt[0])
+    assert sorted(Patterns.join(parts).inputs.ravel()) == list(range(10))
+    assert patterns.split(0.6, 0.4, seed=1)[0].names == parts[0].names
+    assert patterns.split(0.6, seed=2)[0].names != parts[0].names
+    for fractions in [(), (1,), (0.01,), (0.6, 0.6), (80,)]:
+        with pytest.raises(pdp.PDPError):
+            patterns.split(*fractions)

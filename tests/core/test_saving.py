@@ -1,0 +1,56 @@
+"""A save destroys no input, and replaces only what may be written."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import pdptool_py as pdp
+from pdptool_py import files
+from pdptool_py.cli import main
+
+XOR = "a 0 0 0\nb 0 1 1\n"
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["my.pat", "my.txt"])
+def test_the_command_does_not_save_over_its_patterns(name, capsys):
+    Path(name).write_text(XOR)
+    assert main(["train", "xor", "--patterns", name, "--save", f"./{name}"]) == 2
+    printed = capsys.readouterr()
+    assert "would destroy an input" in printed.err and not printed.out
+    assert Path(name).read_text() == XOR
+
+
+@pytest.mark.parametrize("save", ["saveweights", "save_checkpoint"])
+def test_results_are_not_saved_over_inputs_or_read_only_files(save):
+    net = pdp.example("xor")
+    for name in ("data", "model.net", "final"):
+        Path(name).write_text(XOR)
+    net.loadpattern("data", usefor="test")
+    os.chmod("final", 0o444)
+    for name, cause in [("data", "an input"), ("model.net", "an input"), ("final", "read-only")]:
+        with pytest.raises(pdp.FileError, match=cause):
+            getattr(net, save)(name)
+        assert Path(name).read_text() == XOR
+    assert len(os.listdir()) == 3
+
+
+def test_a_file_that_is_open_is_saved_over(monkeypatch):
+    def refuse(*paths):
+        raise PermissionError(13, "Access is denied")
+
+    net = pdp.example("xor")
+    net.saveweights("expected.txt")
+    Path("w.txt").write_text("old\n" * 1000)
+    if os.name != "nt":
+        monkeypatch.setattr(files, "_RENAMING_NEEDS_CLOSED_FILES", True)
+        monkeypatch.setattr(os, "replace", refuse)
+    with open("w.txt"):
+        net.saveweights("w.txt")
+    assert Path("w.txt").read_text() == Path("expected.txt").read_text()
+    assert len(os.listdir()) == 2
