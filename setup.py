@@ -119,20 +119,20 @@ def python_headers():
 
 
 def zig_arguments():
-    """Names the target in full, or zig would use every instruction of this processor."""
+    """The target, named in full or zig would use all that this processor has, and the
+    arguments for compiling and for linking there."""
     machine = "x86_64" if X86_64 else "aarch64"
     headers = python_headers()
-    common = ["-shared", "-s", "-fomit-frame-pointer", f"-I{headers}"]
     if WINDOWS:
         version = "3" if STABLE_ABI else f"3{sys.version_info.minor}t"
         library = headers.parent / "libs" / f"python{version}.lib"
         threading = [] if STABLE_ABI else ["-DPy_GIL_DISABLED"]
-        return ["-target", f"{machine}-windows-gnu", *common, "-DMS_WIN64", *threading, library]
+        return f"{machine}-windows-gnu", ["-DMS_WIN64", *threading], [library]
     if MACOS:
-        return ["-target", f"{machine}-macos", *common, "-undefined", "dynamic_lookup"]
+        return f"{machine}-macos.11", [], ["-undefined", "dynamic_lookup"]
     libc = "musl" if "musl" in sysconfig.get_config_var("HOST_GNU_TYPE") else "gnu.2.28"
     # Debian keeps pyconfig.h beside Python's folder of headers.
-    return ["-target", f"{machine}-linux-{libc}", *common, "-fPIC", "-idirafter", headers.parent]
+    return f"{machine}-linux-{libc}", ["-fPIC", "-idirafter", headers.parent], []
 
 
 def remove_engines(root):
@@ -175,10 +175,15 @@ class BuildEngines(build_ext):
         output = Path(self.build_temp, library.name)
         for folder in (library.parent, output.parent):
             folder.mkdir(parents=True, exist_ok=True)
-        arguments = [*extension.sources, *extension.extra_compile_args, *zig_arguments()]
-        arguments += [f"-I{folder}" for folder in extension.include_dirs]
-        arguments += [f"-D{name}={value}" for name, value in extension.define_macros]
-        subprocess.run([*ZIG, *arguments, "-o", output], check=True)
+        target, compiling, linking = zig_arguments()
+        compiling += [*extension.sources, *extension.extra_compile_args, "-fomit-frame-pointer"]
+        compiling += [f"-I{folder}" for folder in (*extension.include_dirs, python_headers())]
+        compiling += [f"-D{name}={value}" for name, value in extension.define_macros]
+        # zig compiles a C library for each set of flags that it links with, which takes 40 s for
+        # Windows. So linking is a step of its own, with the same flags for every build.
+        zig, code = [*ZIG, "-target", target, "-O3", "-s"], output.with_suffix(".o")
+        subprocess.run([*zig, "-c", *compiling, "-o", code], check=True)
+        subprocess.run([*zig, "-shared", code, *linking, "-o", output], check=True)
         self.copy_file(str(output), str(library))
 
     def copy_extensions_to_source(self):
