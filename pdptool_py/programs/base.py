@@ -47,6 +47,8 @@ class Program(ABC):
     logged: tuple[str, ...] = ("epochno", "tss")  # by default
     resting_option: str | None = None  # the test option that activations start from
     own_input: Patterns | None = None  # stands in for a test set, if none is needed
+    # Which of "actfunction", "noise", "silenced" and "live" it honours. The rest are refused.
+    features: frozenset[str] = frozenset()
     # What else a checkpoint needs from the engine.
     private_vectors: tuple[str, ...] = ()
     private_matrices: tuple[str, ...] = ()
