@@ -11,46 +11,52 @@ from typing import Any, cast
 import numpy as np
 
 from pdptool_py.model.values import Floats
-from pdptool_py.parity.judge import Judge, furthest
+from pdptool_py.parity.comparison import Comparison, worst_element
 from pdptool_py.parity.report import Difference
-from pdptool_py.parity.states import gaps
+from pdptool_py.parity.states import differences
 
 
-def compare_logs(here: Sequence[Path], there: Sequence[tuple[str, bytes]], judge: Judge) -> None:
+def compare_logs(
+    here: Sequence[Path], there: Sequence[tuple[str, bytes]], comparison: Comparison
+) -> None:
     """Each side has an entry for each call of setoutputlog."""
     if len(here) != len(there):
-        judge.obstacle("The two sides did not set the same logs.")
+        comparison.obstacle("The two sides did not set the same logs.")
         return
     for path, (name, content) in dict(zip(here, there, strict=True)).items():
         ours = _tables(path.read_bytes() if path.exists() else b"")
         try:
             theirs = _tables(content)
         except Exception:  # SciPy has no one error for a damaged file
-            judge.obstacle(f"The other side's log {name} is not a table of numbers.")
+            comparison.obstacle(f"The other side's log {name} is not a table of numbers.")
             continue
         shapes = [_layout(tables) for tables in (ours, theirs)]
         if shapes[0] == shapes[1]:
             for variable, table in ours.items():
                 slack = 0.0 if variable else _printing_error(content, theirs[""])
-                _compare(f"log {name} {variable}".strip(), table, theirs[variable], slack, judge)
-        elif judge.is_reference:
-            judge.disagree(Difference(f"shape of log {name}", np.inf, shapes[0], shapes[1]))
+                _compare(
+                    f"log {name} {variable}".strip(), table, theirs[variable], slack, comparison
+                )
+        elif comparison.is_reference:
+            comparison.disagree(Difference(f"shape of log {name}", np.inf, shapes[0], shapes[1]))
         else:
-            judge.obstacle(f"The log {name} is {shapes[0]} here, and {shapes[1]} there.")
+            comparison.obstacle(f"The log {name} is {shapes[0]} here, and {shapes[1]} there.")
 
 
-def _compare(name: str, here: Floats, there: Floats, slack: Floats | float, judge: Judge) -> None:
-    worst = furthest(name, here, there)
-    judge.enter("logs", here.size, worst.size, lambda: worst)
-    sizes = gaps(here, there)
-    beyond = np.argwhere(sizes > judge.allowed + slack)
+def _compare(
+    name: str, here: Floats, there: Floats, slack: Floats | float, comparison: Comparison
+) -> None:
+    worst = worst_element(name, here, there)
+    comparison.enter("logs", here.size, worst.size, lambda: worst)
+    sizes = differences(here, there)
+    beyond = np.argwhere(sizes > comparison.allowed + slack)
     if beyond.size:
         at = tuple(beyond[0].tolist())
         element = (at[0] + 1, at[1] + 1)
         size, ours, theirs = (float(each[at]) for each in (sizes, here, there))
-        judge.disagree(Difference(name, size, ours, theirs, element=element))
-    elif worst.size > judge.allowed:
-        judge.note(f"The {name} agrees to the digits that the other side wrote.")
+        comparison.disagree(Difference(name, size, ours, theirs, element=element))
+    elif worst.size > comparison.allowed:
+        comparison.note(f"The {name} agrees to the digits that the other side wrote.")
 
 
 def _tables(content: bytes) -> dict[str, Floats]:

@@ -12,7 +12,7 @@ from pdptool_py.network import Network
 _OPTION_SETS = ("trainopts", "testopts")
 
 
-def unlike_ours(theirs: dict[str, Any], net: Network | None) -> list[str]:
+def differing_names(theirs: dict[str, Any], net: Network | None) -> list[str]:
     """Both are as loadscript left them. `net` is None if it could not be loaded here."""
     if not theirs:
         return []

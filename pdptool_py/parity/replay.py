@@ -16,33 +16,31 @@ from pdptool_py.errors import PDPError
 from pdptool_py.matlab import run_script
 from pdptool_py.model.values import Floats, named
 from pdptool_py.network import Network
-from pdptool_py.parity.judge import Judge
+from pdptool_py.parity.comparison import Comparison
 from pdptool_py.parity.logs import compare_logs
-from pdptool_py.parity.names import unlike_ours
+from pdptool_py.parity.names import differing_names
 from pdptool_py.parity.recording import Event, Key, Recording, State
 from pdptool_py.parity.report import Report
 from pdptool_py.parity.states import shaped_like, weighted
-from pdptool_py.parity.stretches import Mark, Stretches
-from pdptool_py.programs.base import PROCESSES
-from pdptool_py.running.request import parse
+from pdptool_py.parity.stretches import Moment, Stretches
 
 SEED = 1  # both sides start from it, so that a script with no seed of its own repeats
 _DISPLAYS = ("launchnet", "pause")
 _STARTS = ("loadscript", "reset", "newstart", "setseed")
 _DRAWS = ("rand", "randn", "randi", "randperm")
-_REACH = {"random": 0.5, "linked": 0.5, "prandom": 1, "nrandom": 1}  # in units of wrange
+_LARGEST_WEIGHT = {"random": 0.5, "linked": 0.5, "prandom": 1, "nrandom": 1}  # in units of wrange
 
 Call = Callable[..., Any]
 
 
-class _Settled(BaseException):
+class _EndScript(BaseException):
     """Ends the script, whatever it catches: going on could tell no more."""
 
 
 class Replay:
     def __init__(self, recording: Recording, report: Report) -> None:
         self.recording, self.report = recording, report
-        self.judge = Judge(report, recording.is_reference)
+        self.comparison = Comparison(report, recording.is_reference)
         self._events, self._draws = deque(recording.events), deque(recording.draws)
         self._logs: list[Path] = []
         self._drawn: dict[Key, Floats] = {}  # starting weights, to tell when they are untouched
@@ -63,27 +61,27 @@ class Replay:
         try:
             run_script(script, hooks=hooks, octave=octave)
             self._finish()
-        except _Settled:
+        except _EndScript:
             pass
         except PDPError as error:
-            self.judge.obstacle(f"The script stopped here: {error}")
+            self.comparison.obstacle(f"The script stopped here: {error}")
         if not self.recording.is_reference:
-            self.report.names = unlike_ours(self.recording.net, self._first_network)
+            self.report.names = differing_names(self.recording.net, self._first_network)
 
     def _finish(self) -> None:
         if any(event.command == "runprocess" for event in self._events):
-            self._part("the other side went on to another run")
+            self._end_on_mismatch("the other side went on to another run")
         elif not self._has_run:
             how = "presents no pattern" if self.report.runs else "never calls runprocess"
-            self.judge.obstacle(f"The script {how}, so there is nothing to compare.")
+            self.comparison.obstacle(f"The script {how}, so there is nothing to compare.")
         elif not self.report.obstacles:
-            compare_logs(self._logs, self.recording.logs, self.judge)
+            compare_logs(self._logs, self.recording.logs, self.comparison)
 
-    def _part(self, how: str) -> NoReturn:
+    def _end_on_mismatch(self, how: str) -> NoReturn:
         if not self.recording.failure:
             where = f"after run {self.report.runs}" if self.report.runs else "before any run"
-            self.judge.obstacle(f"The script took different paths {where}: {how}.")
-        raise _Settled
+            self.comparison.obstacle(f"The script took different paths {where}: {how}.")
+        raise _EndScript
 
     def _next(self, command: str) -> Event | None:
         """Only the runs must match. Their own gsm.m, say, may set a network up in other steps."""
@@ -103,7 +101,7 @@ class Replay:
             return ours
         command, theirs = self._draws.popleft() if self._draws else ("", np.empty(0))
         if command != name or theirs.size != np.size(ours):
-            self._part(f"its calls of {name} do not match")
+            self._end_on_mismatch(f"its calls of {name} do not match")
         return np.array(theirs, float).reshape(np.shape(ours)) if np.ndim(ours) else theirs.item()
 
     def _start(self, name: str, call: Call, *pairs: Any, **keywords: Any) -> Any:
@@ -113,14 +111,16 @@ class Replay:
         if self.recording.is_reference:
             seed = event.after.number("seed") if event else None
             if seed is not None and seed != net.seed:
-                self.judge.note("The seeds differed, so the reference's was used on both sides.")
+                self.comparison.note(
+                    "The seeds differed, so the reference's was used on both sides."
+                )
                 net.setseed(int(seed))
             return result
         self._drawn = {
             key: np.array(each.weight)
             for key, each in weighted(net).items()
             if net.program.learns
-            and each.constraint_type in _REACH
+            and each.constraint_type in _LARGEST_WEIGHT
             and (each.given_weight is None or not np.array_equal(each.weight, each.given_weight))
         }
         if event is not None:
@@ -150,10 +150,12 @@ class Replay:
             theirs = shaped_like(self._drawn[key], there.values.get(key, np.empty(0)))
             if theirs is not None and np.isfinite(theirs).all():
                 projection.weight = self._drawn[key] = theirs
-                reach = _REACH[projection.constraint_type] * net.trainopts.get("wrange", np.nan)
+                reach = _LARGEST_WEIGHT[projection.constraint_type] * net.trainopts.get(
+                    "wrange", np.nan
+                )
                 largest = abs(theirs).max()
                 if largest > reach or (theirs.size >= 20 and largest < reach / 2):
-                    self.judge.note(
+                    self.comparison.note(
                         "Its starting weights, which both sides used, do not have the range "
                         "that wrange gives here."
                     )
@@ -170,7 +172,8 @@ class Replay:
 
     def _runprocess(self, call: Call, *pairs: Any, **keywords: Any) -> Any:
         net = current()
-        process = PROCESSES[parse(pairs, keywords, net.type).process]
+        given = {key.lower(): value for key, value in named("runprocess", pairs, keywords).items()}
+        process = str(given.get("process", net.program.processes[0])).lower()
         event = self._begin_run(net)
         training, start, first_epoch = process == "train", net.copy(), net.epochno
         orders = self._orders(net, event) if training else []
@@ -178,22 +181,24 @@ class Replay:
         result = stretches.run(partial(call, *pairs, **keywords))
         self._has_run |= not training or net.patno > 0
 
-        def twin() -> list[Mark]:
-            again = Stretches(start, event, training, orders, nudged=True)
+        def rerun() -> list[Moment]:
+            again = Stretches(start, event, training, orders, perturbed=True)
             again.run(partial(start.runprocess, *pairs, **keywords))
-            return again.marks
+            return again.moments
 
         shares_chance = self.recording.is_reference or (
             net.random_state == start.random_state
-            and (not orders or _same_patterns(stretches.marks))
+            and (not orders or _same_patterns(stretches.moments))
         )
-        self.judge.weigh(net, process, stretches.marks, twin if shares_chance else None)
-        if self.judge.is_settled:
-            raise _Settled
+        self.comparison.compare_states(
+            net, process, stretches.moments, rerun if shares_chance else None
+        )
+        if self.comparison.is_decided:
+            raise _EndScript
         if stretches.failure is not None:
             raise stretches.failure
         if net.epochno > first_epoch + 1 and not event.epoch_ends:
-            self.judge.note(
+            self.comparison.note(
                 "Some runs could not be traced by epoch, so only their ends were compared."
             )
         return result
@@ -202,9 +207,9 @@ class Replay:
         """The recorded run, once the weights that it starts from have been compared."""
         event = self._next("runprocess")
         if event is None:
-            self._part("no more calls of runprocess were recorded")
-        if not self.judge.can_see(net, event):
-            raise _Settled
+            self._end_on_mismatch("no more calls of runprocess were recorded")
+        if not self.comparison.has_needed_fields(net, event):
+            raise _EndScript
         self.report.runs += 1
         # In MATLAB a change to one linked matrix cannot reach the others until the run starts.
         weights = {
@@ -212,10 +217,10 @@ class Replay:
             for key, each in weighted(net).items()
             if each.constraint_type != "linked"
         }
-        start = Mark(State(weights), event.before, net.epochno, ends_epoch=False)
-        self.judge.weigh(net, "before", [start], lambda: [start])
-        if self.judge.is_settled:
-            raise _Settled
+        start = Moment(State(weights), event.before, net.epochno, ends_epoch=False)
+        self.comparison.compare_states(net, "before", [start], lambda: [start])
+        if self.comparison.is_decided:
+            raise _EndScript
         return event
 
     def _orders(self, net: Network, event: Event) -> list[list[int]]:
@@ -227,8 +232,8 @@ class Replay:
         return [order for order in event.orders if sorted(order) == everything]
 
 
-def _same_patterns(marks: list[Mark]) -> bool:
+def _same_patterns(moments: list[Moment]) -> bool:
     """Whether the other side's own account confirms that we presented what it did."""
-    return all(mark.here.cpname == mark.there.cpname for mark in marks) or all(
-        mark.here.number("patno") == mark.there.number("patno") for mark in marks
+    return all(moment.here.cpname == moment.there.cpname for moment in moments) or all(
+        moment.here.number("patno") == moment.there.number("patno") for moment in moments
     )

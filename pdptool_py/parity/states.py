@@ -1,4 +1,4 @@
-"""A network's numbers here, laid out like a recording's, and the gaps between two such states."""
+"""A network's numbers here, laid out like a recording's, and how two such states differ."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def shaped_like(here: Floats, there: Floats) -> Floats | None:
     return there.reshape(here.shape) if is_vector or here.shape == there.shape else None
 
 
-def gaps(here: Floats, there: Floats) -> Floats:
+def differences(here: Floats, there: Floats) -> Floats:
     """Differences, relative to values over 1. NaN, a missing target, equals only NaN."""
     with np.errstate(invalid="ignore", over="ignore"):
         sizes: Floats = abs(here - there) / np.maximum(1, abs(there))
@@ -52,11 +52,11 @@ def gaps(here: Floats, there: Floats) -> Floats:
     return sizes
 
 
-def largest_gaps(here: State, there: State) -> dict[Key, float]:
+def largest_differences(here: State, there: State) -> dict[Key, float]:
     """For each field that both have. A field of another shape is infinitely far off."""
     found = {}
     for key, values in here.values.items():
         if key in there.values:
             other = shaped_like(values, there.values[key])
-            found[key] = np.inf if other is None else float(gaps(values, other).max())
+            found[key] = np.inf if other is None else float(differences(values, other).max())
     return found

@@ -12,16 +12,16 @@ import numpy as np
 from pdptool_py.errors import PDPError
 from pdptool_py.network import Network
 from pdptool_py.parity.recording import Event, State
-from pdptool_py.parity.states import largest_gaps, part_of, shaped_like, state_of
+from pdptool_py.parity.states import largest_differences, part_of, shaped_like, state_of, weighted
 
 # How many times larger than another one effect of rounding may be.
-MARGIN = 1000
+ROUNDING_MARGIN = 1000
 _ROUNDING = 1e-15
-_CARRIED_ON = ("weight", "dweight", "wed", "activation")
+_COPIED_FIELDS = ("weight", "dweight", "wed", "activation")
 
 
 @dataclass
-class Mark:
+class Moment:
     """Both sides at one moment."""
 
     here: State
@@ -31,7 +31,7 @@ class Mark:
 
 
 class Stretches:
-    """With `nudged`, the weights are moved by a rounding error at the start of each stretch."""
+    """With `perturbed`, the weights are moved by a rounding error at the start of each stretch."""
 
     def __init__(
         self,
@@ -39,14 +39,14 @@ class Stretches:
         event: Event,
         training: bool,
         orders: Sequence[list[int]],
-        nudged: bool = False,
+        perturbed: bool = False,
     ) -> None:
         self.net, self.event, self.training = net, event, training
-        self.marks: list[Mark] = []
+        self.moments: list[Moment] = []
         self.failure: PDPError | None = None
         self._orders = deque(orders)
         self._epoch_ends, self._mid_epoch = deque(event.epoch_ends), deque(event.mid_epoch)
-        self._noise = np.random.default_rng(0) if nudged else None
+        self._noise = np.random.default_rng(0) if perturbed else None
 
     def run(self, call: Callable[[], Any]) -> Any:
         """The call is the script's own, so its length and its logs are checked too."""
@@ -57,11 +57,11 @@ class Stretches:
         if self._epoch_ends or self._orders:
             observers.append(net.observe(self._after_epoch))
         try:
-            self._nudge()
+            self._perturb_weights()
             if self._orders and not in_mid_epoch(net):
                 net.begin_epoch(self._orders.popleft())
             result = call()
-            self._meet(self.event.after, ends_epoch=False)
+            self._note_states(self.event.after, ends_epoch=False)
         except PDPError as error:
             self.failure, result = error, None
         finally:
@@ -71,39 +71,39 @@ class Stretches:
 
     def _after_patterns(self, net: Network) -> None:
         if self._mid_epoch:
-            self._meet(self._mid_epoch.popleft(), ends_epoch=False)
+            self._note_states(self._mid_epoch.popleft(), ends_epoch=False)
 
     def _after_epoch(self, net: Network) -> None:
         if self._epoch_ends:
-            self._meet(self._epoch_ends.popleft(), ends_epoch=True)
+            self._note_states(self._epoch_ends.popleft(), ends_epoch=True)
         elif self.event.epoch_ends:
             net.stop()  # the other side had stopped by now
         if self._orders:
             net.begin_epoch(self._orders.popleft())
 
-    def _meet(self, there: State, ends_epoch: bool) -> None:
+    def _note_states(self, there: State, ends_epoch: bool) -> None:
         net = self.net
         here = state_of(net)
         epoch = net.epochno + (self.training and in_mid_epoch(net))
-        self.marks.append(Mark(here, there, epoch, ends_epoch))
+        self.moments.append(Moment(here, there, epoch, ends_epoch))
         if self.training:
-            self._adopt(here, there)
-            self._nudge()
+            self._copy_their_state(here, there)
+            self._perturb_weights()
 
-    def _adopt(self, here: State, there: State) -> None:
+    def _copy_their_state(self, here: State, there: State) -> None:
         """Take their weights, and whatever else carries on and is plainly the same thing."""
-        sizes = largest_gaps(here, there)
+        sizes = largest_differences(here, there)
         weights = [size for key, size in sizes.items() if key.field == "weight"]
-        near = MARGIN * max([_ROUNDING, *weights])
+        near = ROUNDING_MARGIN * max([_ROUNDING, *weights])
         for key, size in sizes.items():
-            if key.field in _CARRIED_ON and key.pool > 1 and 0 < size <= near and size < np.inf:
+            if key.field in _COPIED_FIELDS and key.pool > 1 and 0 < size <= near and size < np.inf:
                 values = shaped_like(here.values[key], there.values[key])
                 setattr(part_of(self.net, key), key.field, values)
 
-    def _nudge(self) -> None:
+    def _perturb_weights(self) -> None:
         if self._noise is not None:
-            for first, *_ in self.net.pool.weight_groups():
-                first.weight = first.weight * self._noise.normal(1, _ROUNDING, first.shape)
+            for each in weighted(self.net).values():
+                each.weight = each.weight * self._noise.normal(1, _ROUNDING, each.shape)
 
 
 def in_mid_epoch(net: Network) -> bool:

@@ -23,8 +23,10 @@ from pdptool_py.parity.sandbox import confine_writes, copy_folder
 
 COMPAT = Path(str(files("pdptool_py.compat")))
 _EXAMPLES = Path(__file__).parent.parent / "examples"
-_WIDER = "To reach files outside the script's folder, name one that holds them all with --folder."
-_NEXT_WAY = (
+_USE_FOLDER = (
+    "To reach files outside the script's folder, name one that holds them all with --folder."
+)
+_USE_RECORDER = (
     "If this copy of PDPTool cannot run in Octave, record the script in MATLAB "
     "(pdptool parity --recorder DIR) and check that with --recorded."
 )
@@ -90,7 +92,7 @@ def _compare(job: Job, place: Path, scratch: Path) -> None:
     copy_folder(job.folder, place / "here", scratch)
     if job.recorded is None:
         shutil.copytree(place / "here", place / "there")
-        _set_out_local_functions(place / "there" / script)
+        _write_local_functions(place / "there" / script)
         simulator = job.pdptool or COMPAT / "reference"
         paths = [place / "there" / script, place / "run.mat", simulator, _EXAMPLES, scratch]
         _record_in_octave(paths, SEED)
@@ -99,8 +101,8 @@ def _compare(job: Job, place: Path, scratch: Path) -> None:
     if recording.script.split() != job.script.read_bytes().split():
         raise PDPError(f"{job.script.name} is not the script that was recorded. Record it again.")
     if recording.failure:
-        hint = f"\n{_NEXT_WAY}" if job.pdptool else ""
-        hint += f"\n{_WIDER}" if re.search(r"\.\.[/\\]", recording.failure) else ""
+        hint = f"\n{_USE_RECORDER}" if job.pdptool else ""
+        hint += f"\n{_USE_FOLDER}" if re.search(r"\.\.[/\\]", recording.failure) else ""
         report.obstacles.append(
             f"The script stopped in {recording.host}: {recording.failure}{hint}"
         )
@@ -111,7 +113,7 @@ def _compare(job: Job, place: Path, scratch: Path) -> None:
         shutil.rmtree(place / side, ignore_errors=True)
 
 
-def _set_out_local_functions(script: Path) -> None:
+def _write_local_functions(script: Path) -> None:
     """Give each a file beside the script: Octave knows none until it has passed its definition."""
     statements, *functions = re.split(rb"(?m)^(?=function\b)", script.read_bytes())
     if re.search(rb"(?m)^\s*[A-Za-z\[]", statements):  # else it is a function file
