@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import inspect
+import io
+import linecache
 import os
 import re
 import sys
-from collections.abc import Callable, Collection, Iterable
-from contextlib import chdir, nullcontext
+import traceback
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import chdir, nullcontext, redirect_stdout
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import FrameType
 
 from pdptool_py import commands
 from pdptool_py.errors import FileError
@@ -33,16 +38,21 @@ from pdptool_py.matlab.octave import call_octave
 from pdptool_py.matlab.session import session
 from pdptool_py.matlab.templates import EVAL, ran
 from pdptool_py.matlab.translate.code import is_name, matlab_name, python_name
+from pdptool_py.matlab.translate.module import MARK
 from pdptool_py.matlab.translate.project import SPECIAL, Source, command_names
 from pdptool_py.matlab.translate.scope import Inherited
 from pdptool_py.matlab.workspace import (
     DATA,
     Workspace,
+    is_named_function,
     is_set,
     is_variable,
     refuse_hidden_functions,
+    users_frame,
 )
 from pdptool_py.matlab_parser import parse
+
+RUNTIME = "pdptool_py.matlab.runtime"
 
 
 def show(name: str, value: Value) -> None:
@@ -81,16 +91,32 @@ def call(name: str, *arguments: Value, nargout: int = 1) -> Value:
 
 def _callers_function(name: str) -> Value:
     """A function that is local to a file which is running."""
-    frame = inspect.currentframe()
-    while frame := frame and frame.f_back:
+    for frame in translated_frames():
+        candidate = frame.f_globals.get(python_name(name))
         if (
-            frame.f_code.co_filename in session().line_maps
-            or frame.f_globals.get("__name__") == "__main__"
+            inspect.isfunction(candidate)
+            and inspect.unwrap(candidate).__globals__ is frame.f_globals
         ):
-            candidate = frame.f_globals.get(python_name(name))
-            if inspect.isfunction(candidate) and candidate.__globals__ is frame.f_globals:
-                return candidate
+            return candidate
     return None
+
+
+def translated_frames() -> Iterator[FrameType]:
+    """The MATLAB code that is running, from the innermost outwards. It may have been ported."""
+    for frame, _ in traceback.walk_stack(None):
+        file, runtime = frame.f_code.co_filename, frame.f_globals.get("ml")
+        if (
+            file in session().line_maps
+            or getattr(runtime, "__name__", "") == RUNTIME
+            or linecache.getline(file, 1).startswith(MARK)
+        ):
+            yield frame
+
+
+def _own_functions(words: Iterable[str]) -> Workspace:
+    """Those of these names that are functions in the file which is running."""
+    names = users_frame().f_globals
+    return {x: names[x] for x in map(python_name, words) if is_named_function(x, names.get(x))}
 
 
 @function()
@@ -122,17 +148,20 @@ def func2str(handle: Value) -> str:
 def lookup(workspace: Workspace, name: str, *arguments: Value, nargout: int = 1) -> Value:
     """A name that `load`, `eval` or a script may have made a variable, or else a function."""
     value = workspace.get(python_name(name))
-    if value is None:
+    if not is_set(name, value):
         return call(name, *arguments, nargout=nargout)
     return at(value, *arguments, nargout=nargout) if arguments else value
 
 
 def _in_workspace(
-    workspace: Workspace, run: Callable[[Workspace], None], changed: Iterable[str] | None
+    workspace: Workspace,
+    run: Callable[[Workspace], None],
+    changed: Iterable[str] | None,
+    functions: Workspace | None = None,
 ) -> None:
     """Run code on the caller's variables, and give the caller its own copy of those that change."""
-    before = {x: value for x, value in workspace.items() if is_set(x, value)}
-    namespace = {x: value for x, value in before.items() if not x.startswith("__")}
+    before = {x: value for x, value in workspace.items() if is_variable(x, value)}
+    namespace = (functions or {}) | before
     names = list(namespace) if changed is None else map(python_name, changed)
     namespace |= {name: copy(namespace[name]) for name in names if name in namespace}
     try:
@@ -144,8 +173,7 @@ def _in_workspace(
         made = {
             name: copy(value)
             for name, value in namespace.items()
-            if value is not before.get(name)
-            and (value is None or is_variable(name, value) or callable(value))
+            if value is not before.get(name) and (value is None or is_variable(name, value))
         }
         refuse_hidden_functions((x for x, y in made.items() if is_variable(x, y)), workspace)
         workspace.update(made)
@@ -165,7 +193,7 @@ def run(script: Value, workspace: Workspace, shown: bool = False, **caller: Valu
     """A script, by its name or its path. A bare name may also be a variable or a function."""
     name = text(script)
     given = Path(name if name.endswith(".m") else f"{name}.m")
-    if is_name(name) and is_variable(name, workspace.get(python_name(name))):
+    if is_name(name) and is_set(name, workspace.get(python_name(name))):
         if shown:
             show(name, workspace[python_name(name)])
         return
@@ -189,8 +217,13 @@ def run(script: Value, workspace: Workspace, shown: bool = False, **caller: Valu
         raise FileError(given, "there is no such script")
 
 
-def _program(source: str, workspace: Workspace, **caller: Value) -> loader.Program:
-    inherited = _inherited(workspace, re.findall(r"[A-Za-z]\w*", source), **caller)
+def _translated_and_run(source: str, workspace: Workspace, **caller: Value) -> None:
+    words = re.findall(r"[A-Za-z]\w*", source)
+    functions = _own_functions(words)
+    inherited = _inherited(workspace, words, **caller)
+    inherited = replace(
+        inherited, functions=frozenset(map(matlab_name, functions)) - inherited.variables
+    )
     key, programs = (source, inherited), session().programs
     if key not in programs:
         try:
@@ -198,10 +231,12 @@ def _program(source: str, workspace: Workspace, **caller: Value) -> loader.Progr
         except FileError as error:
             raise MatlabError(f"eval: {error.cause}") from None
         programs[key] = loader.compiled(
-            Source(EVAL, statements), loader.project_at(Path.cwd()), inherited, False
+            Source(EVAL, statements), loader.project_at(Path.cwd()), inherited
         )
     program: loader.Program = programs[key]
-    return program
+    _in_workspace(
+        workspace, partial(loader.execute, program), program.translation.changed, functions
+    )
 
 
 def eval(
@@ -212,9 +247,8 @@ def eval(
     has_net: bool = True,
 ) -> None:
     try:
-        if not ran(text(source), workspace, global_names, has_net):
-            program = _program(text(source), workspace, global_names=global_names, has_net=has_net)
-            _in_workspace(workspace, partial(loader.execute, program), program.translation.changed)
+        if not ran(text(source), workspace, users_frame().f_globals, global_names, has_net):
+            _translated_and_run(text(source), workspace, global_names=global_names, has_net=has_net)
     except Exception:
         if fallback is None:
             raise
@@ -235,6 +269,12 @@ def evaluated(source: Value, workspace: Workspace, nargout: int = 1, **caller: V
     return results if nargout > 1 else results[0]
 
 
+def evalc(source: Value, workspace: Workspace, **caller: Value) -> str:
+    with redirect_stdout(io.StringIO()) as printed:
+        eval(source, workspace, **caller)
+    return printed.getvalue()
+
+
 def str2num(source: Value) -> Value:
     try:
         return evaluated(f"[{';'.join(texts(source))}]", {})
@@ -244,7 +284,7 @@ def str2num(source: Value) -> Value:
 
 def exist(name: Value, kind: Value = None, variables: Workspace | None = None) -> float:
     word = text(name)
-    if kind in (None, "var") and is_variable(word, (variables or {}).get(python_name(word))):
+    if kind in (None, "var") and is_set(word, (variables or {}).get(python_name(word))):
         return 1.0
     if kind in (None, "file", "dir") and os.path.isdir(word):
         return 7.0

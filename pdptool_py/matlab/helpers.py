@@ -88,9 +88,9 @@ def given(*arguments: Value) -> int:
     return sum(argument is not None for argument in expanded(arguments))
 
 
-def check_count(nargin: int, fewest: Value, most: Value) -> None:
+def check_count(nargin: int, fewest: Value, most: Value, what: str = "arguments") -> None:
     if not fewest <= nargin <= most:
-        raise MatlabError(f"too {'few' if nargin < fewest else 'many'} arguments")
+        raise MatlabError(f"too {'few' if nargin < fewest else 'many'} {what}")
 
 
 def outputs(nargout: int, *values: Value) -> Value:

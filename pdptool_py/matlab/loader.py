@@ -10,7 +10,6 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from pdptool_py.errors import FileError
 from pdptool_py.matlab.core.values import UnsupportedError
 from pdptool_py.matlab.session import session
 from pdptool_py.matlab.translate.code import matlab_name, module_name, python_name
@@ -24,26 +23,27 @@ class Program:
     translation: Translation
     code: CodeType
     path: Path | None  # None for the text of an `eval`
+    source: Source
 
 
 def project_at(folder: Path) -> Project:
     return Project([session().home.resolve(), folder, *session().folders])
 
 
-def compiled(
-    source: Source, project: Project, inherited: Inherited | None, is_file: bool = True
-) -> Program:
+def compiled(source: Source, project: Project, inherited: Inherited | None) -> Program:
+    """The program for the text of an `eval`."""
     translation = translate(source, project, inherited)
     for note in translation.notes:
         if note.fatal:
-            error = FileError(source.path, note.text, note.line) if is_file else note.text
-            raise UnsupportedError(error)
+            raise UnsupportedError(note.text)
+    return _program(translation, source, None)
+
+
+def _program(translation: Translation, source: Source, path: Path | None) -> Program:
     line_maps = session().line_maps
     label = f"<{source.path.name} as Python, {len(line_maps) + 1}>"
-    line_maps[label] = (source.path if is_file else None, translation.origins)
-    return Program(
-        translation, compile(translation.python, label, "exec"), source.path if is_file else None
-    )
+    line_maps[label] = (path, translation.origins)
+    return Program(translation, compile(translation.python, label, "exec"), path, source)
 
 
 def is_script(path: Path) -> bool:
@@ -66,7 +66,8 @@ def compiled_file(path: Path, inherited: Inherited | None = None) -> Program:
     if key not in state.programs:
         project = project_at(path.parent)
         project.add_folders_of(project.source(path))
-        state.programs[key] = compiled(project.source(path), project, inherited)
+        source = project.source(path)
+        state.programs[key] = _program(translate(source, project, inherited), source, path)
     program: Program = state.programs[key]
     return program
 

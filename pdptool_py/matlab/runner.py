@@ -15,6 +15,7 @@ from pdptool_py.matlab import loader, netview
 from pdptool_py.matlab.bundled import EXAMPLES
 from pdptool_py.matlab.core.values import UnsupportedError, tidy
 from pdptool_py.matlab.failures import located
+from pdptool_py.matlab.foresight import foresee
 from pdptool_py.matlab.library.system import Quit
 from pdptool_py.matlab.session import Hook, Session, current_hooks, running
 from pdptool_py.matlab.workspace import variables_in
@@ -72,10 +73,12 @@ def _run_in(
 
 
 def _run(script: Path, namespace: dict[str, Any]) -> None:
+    foresee(script)
     program = loader.compiled_file(script)
     try:
         if program.translation.is_function:
-            loader.function_in(script)()
+            main = loader.function_in(script)
+            main(nargout=0) if "nargout" in (main.__kwdefaults__ or ()) else main()
         else:
             loader.execute(program, namespace)
     except SystemExit as stop:

@@ -6,6 +6,8 @@ Users keep ported code, so a name here stays for good.
 # ruff: noqa: F401
 import warnings
 
+from pdptool_py.console import write_utf8_when_redirected
+from pdptool_py.matlab.callers import assignin, evalin
 from pdptool_py.matlab.core.joining import cells
 from pdptool_py.matlab.core.reading import (
     at,
@@ -19,7 +21,18 @@ from pdptool_py.matlab.core.reading import (
 )
 from pdptool_py.matlab.core.values import Struct, copy, empty, holds, truth
 from pdptool_py.matlab.core.writing import append, put, remove
-from pdptool_py.matlab.dynamic import ask, call, eval, evaluated, exist, lookup, run, show, str2num
+from pdptool_py.matlab.dynamic import (
+    ask,
+    call,
+    eval,
+    evalc,
+    evaluated,
+    exist,
+    lookup,
+    run,
+    show,
+    str2num,
+)
 from pdptool_py.matlab.helpers import (
     all_contents,
     caught,
@@ -52,6 +65,8 @@ from pdptool_py.matlab.workspace import (
 )
 
 globals().update({attribute_name(name): entry.call for name, entry in FUNCTIONS.items()})
+
+write_utf8_when_redirected()
 
 # MATLAB gives Inf and NaN without remark.
 warnings.filterwarnings("ignore", category=RuntimeWarning, module=r"pdptool_py\.matlab\.")

@@ -26,6 +26,7 @@ class Session:
     home: Path = Path()  # looked in first: the working folder, unless this is an example
     folders: list[Path] = field(default_factory=list)  # the search path, after home
     global_variables: Struct = field(default_factory=Struct)
+    base_variables: dict[str, Any] = field(default_factory=dict)  # where no script is running
     open_files: dict[int, IO[str]] = field(default_factory=dict)
     modules: dict[Path, ModuleType] = field(default_factory=dict)
     programs: dict[Hashable, Any] = field(default_factory=dict)

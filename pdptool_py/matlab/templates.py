@@ -18,9 +18,16 @@ from pdptool_py.matlab import loader
 from pdptool_py.matlab.core.values import Struct, UnsupportedError, Value, copy
 from pdptool_py.matlab.session import session
 from pdptool_py.matlab.translate.code import matlab_name, python_name
-from pdptool_py.matlab.translate.project import SPECIAL, Source
+from pdptool_py.matlab.translate.project import INTRUSIVE, SPECIAL, Source
 from pdptool_py.matlab.translate.scope import Inherited, targets_of
-from pdptool_py.matlab.workspace import Workspace, is_set, refuse_hidden_functions
+from pdptool_py.matlab.workspace import (
+    DATA,
+    Workspace,
+    is_named_function,
+    is_set,
+    is_variable,
+    refuse_hidden_functions,
+)
 from pdptool_py.matlab_parser import parse, tree
 
 EVAL = Path("eval")
@@ -40,8 +47,17 @@ class _Program:
     targets: dict[str, int]  # the variables that it assigns, and how many subscripts deep
 
 
-def ran(source: str, workspace: Workspace, global_names: Collection[str], has_net: bool) -> bool:
-    """Run the text if a template can stand for it, and say whether one could."""
+def ran(
+    source: str,
+    workspace: Workspace,
+    file_names: Workspace,
+    global_names: Collection[str],
+    has_net: bool,
+) -> bool:
+    """Run the text if a template can stand for it, and say whether one could.
+
+    `file_names` is the namespace of the caller's file, which has its functions.
+    """
     if "given" in source:
         return False
     template, values, names = _template(source, workspace, global_names)
@@ -49,13 +65,23 @@ def ran(source: str, workspace: Workspace, global_names: Collection[str], has_ne
     if template not in programs:
         words = set(re.findall(r"[A-Za-z]\w*", template))
         programs[template] = [python_name(word) for word in words if not word.startswith("given")]
+    functions = []
     for word in programs[template]:
-        if is_set(word, value := workspace.get(word)):
+        if type(value := workspace.get(word)) in DATA or (
+            value is not None and is_variable(word, value)
+        ):
             values[word] = value
-    key = (template, has_net, tuple(global_names), *values)
+        elif word in file_names and is_named_function(word, file_names[word]):
+            if INTRUSIVE & set(file_names[word].__code__.co_names):
+                return False
+            values[word] = file_names[word]
+            functions.append(matlab_name(word))
+    key = (template, has_net, tuple(global_names), len(functions), *functions, *values)
     if key not in programs:
-        present = frozenset(map(matlab_name, values)) - {"net" * has_net}
-        inherited = Inherited(present, frozenset(global_names), has_net=has_net, copies=True)
+        present = frozenset(map(matlab_name, values)) - {"net" * has_net, *functions}
+        inherited = Inherited(
+            present, frozenset(global_names), True, has_net, frozenset(functions), copies=True
+        )
         programs[key] = _compiled(template, inherited)
     program: _Program | None = programs[key]
     if program is None:
@@ -134,10 +160,11 @@ def _compiled(template: str, inherited: Inherited) -> _Program | None:
     try:
         statements = parse(template, EVAL)
         targets = _targets(statements, inherited)
-        if targets is None:
-            return None
         project = loader.project_at(Path.cwd())
-        whole = loader.compiled(Source(EVAL, statements), project, inherited, False)
+        # A template has only the variables that it names, and evalin may want any.
+        if targets is None or any(map(project.intrudes, Source(EVAL, statements).names)):
+            return None
+        whole = loader.compiled(Source(EVAL, statements), project, inherited)
     except (FileError, UnsupportedError):
         return None  # the text itself gives the better message
     body = ast.parse(whole.translation.python).body

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import dis
-import inspect
+import sys
 import warnings
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -60,6 +60,18 @@ class _Globals:
 GLOBAL = _Globals()
 
 
+def is_named_function(name: str, value: Value) -> bool:
+    """Whether an entry of a Python namespace is a `function`, and not a variable with a handle.
+
+    Ours have a return annotation. In ports by version 1 none has, and `f = @(x) ...` is a `def`
+    too, so there one that needs arguments is taken as a handle, which serves for calls of either.
+    """
+    if not isinstance(value, FunctionType) or value.__name__ != name:
+        return False
+    needs_arguments = value.__code__.co_argcount > len(value.__defaults__ or ())
+    return "return" in value.__annotations__ or not needs_arguments
+
+
 def is_variable(name: str, value: Value) -> bool:
     """Whether an entry of a Python namespace is a MATLAB variable."""
     if value is None or isinstance(value, ModuleType | Network) or not is_name(name):
@@ -69,14 +81,20 @@ def is_variable(name: str, value: Value) -> bool:
         and matlab_name(name) == name
         and name[:-1].rstrip("0123456789") in TEMPORARIES
     )
-    return not (temporary or name in RESERVED or getattr(value, "__name__", None) == name)
+    return not (temporary or name in RESERVED or is_named_function(name, value))
 
 
 def is_set(name: str, value: Value) -> bool:
-    """Whether a name is a variable or a local function, which other code may use."""
-    return value is not None and (
-        type(value) in DATA or is_variable(name, value) or callable(value)
-    )
+    """Whether the variable of this MATLAB name is defined."""
+    return type(value) in DATA or is_variable(python_name(name), value)
+
+
+def users_frame() -> FrameType:
+    """The innermost running code that is not this package's."""
+    frame = sys._getframe(2)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("pdptool_py."):
+        frame = frame.f_back
+    return frame
 
 
 def variables_in(workspace: Workspace) -> dict[str, Value]:
@@ -164,14 +182,14 @@ def load_into(
             workspace[python_name(name)] = value
 
 
-def refuse_hidden_functions(names: Iterable[str], workspace: Workspace) -> None:
+def refuse_hidden_functions(
+    names: Iterable[str], workspace: Workspace, frame: FrameType | None = None
+) -> None:
     """The caller was translated before a variable `eps` was made, so it calls the function."""
     suspects = {x for x in names if matlab_name(x) in FUNCTIONS and workspace.get(x) is None}
-    frame = inspect.currentframe() if suspects else None
-    while frame and frame.f_globals.get("__name__", "").startswith("pdptool_py."):
-        frame = frame.f_back
-    if frame is None:
+    if not suspects:
         return
+    frame = frame or users_frame()
     steps = [x for x in dis.get_instructions(frame.f_code) if x.opname != "LOAD_CONST"]
     called = {b.argval for a, b in pairwise(steps) if a.argval in ("ml", "np")}
     known = {b.argval for a, b in pairwise(steps) if a.argval not in ("ml", "np")}

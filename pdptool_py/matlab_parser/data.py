@@ -147,10 +147,10 @@ class DataReader:
                 return self._matrix(node)
             case tree.Unary(operator="-", operand=tree.Number(value=number)):
                 return -number
-            case tree.Unary(operator="-" | "+" | "'" as sign):
+            case tree.Unary(operator="-" | "+" | "'" | ".'" as sign):
                 operand = self._array(node.operand)
                 return self._made(
-                    operand.T if sign == "'" else -operand if sign == "-" else operand
+                    operand.T if "'" in sign else -operand if sign == "-" else operand
                 )
             case tree.Binary():
                 return self._arithmetic(node)

@@ -82,7 +82,7 @@ class ExpressionReader:
             case "matrix" if node.end_byte - node.start_byte > 2000 and (table := _table(node)):
                 return table
             case "matrix" | "cell":
-                rows = [[self.read(x, inner) for x in self.parts(row)] for row in self.parts(node)]
+                rows = [self._row(row, inner) for row in self.parts(node)]
                 return tree.Matrix(line, rows, node.type == "cell")
             case "spread_operator":
                 return tree.Colon(line)
@@ -97,6 +97,22 @@ class ExpressionReader:
             case "handle_operator":
                 return tree.Handle(line, text_of(node)[1:].strip())
         return tree.Unsupported(line, f"`{text_of(node).splitlines()[0][:40]}`")
+
+    def _row(self, row: Node, depth: int) -> list[tree.Expression]:
+        """The grammar takes the `~` of `[a ~ b]` for an item. It belongs to the next one."""
+        items: list[tree.Expression] = []
+        signs: list[tree.Expression | str] = []
+        for part in self.parts(row):
+            if part.type == "ignored_argument":
+                signs.append("~")
+            elif signs:
+                items.append(
+                    _grouped(deque([*signs, *self._flattened(part, depth + len(signs))]), 0)
+                )
+                signs = []
+            else:
+                items.append(self.read(part, depth))
+        return items + [tree.Ignored(line_of(row))] * len(signs)
 
     def _chain(self, node: Node, depth: int) -> tree.Expression:
         """`a.b(1).c`: the grammar nests these either way, so take the steps in source order."""
@@ -116,9 +132,7 @@ class ExpressionReader:
                 opener = item.type
                 result = tree.Index(line, result, [], opener == "{")
             elif item.type == "arguments" and isinstance(result, tree.Index):
-                if any(child.type == "=" for child in item.children):
-                    return tree.Unsupported(line, "an argument of the form name=value")
-                result.arguments = [self.read(part, depth) for part in self.parts(item)]
+                result.arguments = [self._argument(part, depth) for part in self.parts(item)]
             elif item.type == "indirect_access":
                 depth += BRACKET_DEPTH
                 result = tree.Field(line, result, self.read(self.parts(item)[0], depth))
@@ -131,6 +145,12 @@ class ExpressionReader:
                 raise FileError(self.path, "this expression is too deeply nested", line)
         assert result is not None
         return result
+
+    def _argument(self, node: Node, depth: int) -> tree.Expression:
+        """`f(name=value)` is `f('name', value)`."""
+        if node.next_sibling is not None and node.next_sibling.type == "=":
+            return tree.Text(line_of(node), text_of(node))
+        return self.read(node, depth)
 
     def _flattened(self, node: Node, depth: int) -> deque[tree.Expression | str]:
         leaves, waiting = [], [node]
@@ -160,11 +180,11 @@ class ExpressionReader:
 
 
 def _number(spelling: str, line: int) -> tree.Expression:
-    if spelling[-1] in "ij":
-        return tree.Unsupported(line, "a complex number")
-    if not re.fullmatch(r"[\d.]+([eEdD][-+]?\d+)?", spelling):
+    if not re.fullmatch(r"[\d.]+([eEdD][-+]?\d+)?[ij]?", spelling):
         return tree.Unsupported(line, f"the integer type of {spelling}")
     spelling = spelling.lower().replace("d", "e")
+    if spelling[-1] in "ij":
+        return tree.Imaginary(line, float(spelling[:-1]))
     return tree.Number(line, float(spelling), spelling)
 
 
@@ -197,7 +217,7 @@ def _grouped(tokens: deque[tree.Expression | str], level: int) -> tree.Expressio
         operator = str(tokens.popleft())
         tighter = PRECEDENCE[operator] + 1
         if operator in ("'", ".'"):
-            left = tree.Unary(left.line, "'", left)
+            left = tree.Unary(left.line, operator, left)
         elif operator != ":":
             left = tree.Binary(left.line, operator, left, _grouped(tokens, tighter))
         else:

@@ -24,6 +24,7 @@ from pdptool_py.matlab_parser.refusals import refuse_version_3, syntax_error
 
 MAX_BYTES = 5_000_000
 MAX_BLOCKS = 16  # if, for, while, switch, try and function, one inside another
+STRAY = "\ufffd"  # stands for a byte that is not UTF-8
 CLAUSES = {"elseif_clause", "else_clause", "case_clause", "otherwise_clause", "catch_clause"}
 
 
@@ -33,14 +34,44 @@ def parse_file(path: FilePath) -> list[tree.Statement]:
 
 def parse(source: str, path: FilePath) -> list[tree.Statement]:
     """The statements of `source`. `path` is for the error messages."""
-    check_utf8(source, path)
-    padded = re.sub(r"(?<=\d)(?=\.\.\.(?!\.))", GAP, source) + "\n"
-    root = tree_sitter.Parser(_language()).parse(padded.encode()).root_node
+    padded = re.sub(r"(?<=\d)(?=\.\.\.(?!\.))", GAP, _without_blocks(source, path)) + "\n"
+    readable = re.sub("[\udc80-\udcff]", STRAY, padded)
+    root = tree_sitter.Parser(_language()).parse(readable.encode()).root_node
+    if readable != padded:
+        _refuse_stray_bytes(root, source, path)
     if root.has_error:
         raise syntax_error(root, source, path)
     statements = _StatementReader(path, source).block(root.children, 0)
     refuse_version_3(statements, path)
     return statements
+
+
+def _without_blocks(source: str, path: FilePath) -> str:
+    """The source with `%{ ... %}` as line comments. The grammar misses one after a comment."""
+    if "%{" not in source:
+        return source
+    lines, opened = source.split("\n"), []
+    for place, line in enumerate(lines):
+        if line.strip() == "%{":
+            opened.append(place)
+        if opened:
+            lines[place] = "%" if line.strip() in ("%{", "%}") else f"% {line}"
+            opened = opened[: -1 if line.strip() == "%}" else None]
+    if opened:
+        raise FileError(path, "this `%{` has no `%}` to close it", opened[-1] + 1)
+    return "\n".join(lines)
+
+
+def _refuse_stray_bytes(root: Node, source: str, path: FilePath) -> None:
+    """A byte that is not UTF-8 does no harm in a comment. Anywhere else its meaning is unknown."""
+    lines = source.split("\n")
+    for found in re.finditer(STRAY.encode(), root.text or b""):
+        start = root.start_byte + found.start()
+        node = root.descendant_for_byte_range(start, start + 1) or root
+        if node.type not in TRIVIA:
+            check_utf8(
+                "\n".join(lines[line_of(node) - 1 : node.end_point[0] + 1]), path, line_of(node)
+            )
 
 
 @cache
@@ -66,7 +97,7 @@ class _StatementReader:
                 statements.append(tree.Blank(line - 1))
             if node.type == "comment":
                 comments = _comments(node)
-                if statements and line == last_line and statements[-1].remark is None:
+                if comments and statements and line == last_line and statements[-1].remark is None:
                     statements[-1].remark = comments.pop(0).text
                 statements += comments
             else:
@@ -87,6 +118,8 @@ class _StatementReader:
                 left, right = self.expressions.parts(node)
                 several = left.type == "multioutput_variable"
                 targets = self.expressions.parts(left) if several else [left]
+                if not targets:
+                    raise FileError(self.path, "the `[]` before `=` names no variable", line)
                 return tree.Assign(
                     line, [read(target) for target in targets], read(right), shown, several
                 )
@@ -98,7 +131,7 @@ class _StatementReader:
                 names = [text_of(name) for name in self.expressions.parts(node)]
                 return tree.Declare(line, node.type.partition("_")[0], names)
             case "class_definition":
-                return tree.Evaluate(line, tree.Unsupported(line, "classdef"), shown)
+                return tree.Class(line)
             case "function_definition":
                 return self._function(node, depth)
             case "if_statement" | "switch_statement" | "try_statement":
@@ -118,7 +151,14 @@ class _StatementReader:
         line = line_of(node)
         name, *words = (text_of(part) for part in self.expressions.parts(node))
         if not name.isidentifier():
-            return tree.Evaluate(line, tree.Unsupported(line, f"the command `{name}`"), shown)
+            return tree.Evaluate(
+                line,
+                tree.Unsupported(
+                    line,
+                    f"the shell command `{name}`" if name[0] == "!" else f"the command `{name}`",
+                ),
+                shown,
+            )
         if not words:
             return tree.Evaluate(line, tree.Name(line, name), shown)
         if words[0] in ("+=", "-=", "*=", "/=", "^=", "!="):
@@ -173,8 +213,6 @@ class _StatementReader:
 
     def _function(self, node: Node, depth: int) -> tree.Statement:
         line, parts = line_of(node), {child.type: child for child in node.named_children}
-        if "arguments_statement" in parts:
-            return tree.Evaluate(line, tree.Unsupported(line, "an `arguments` block"), False)
         parameters, outputs = (
             re.findall(r"\w+|~", re.sub(r"\.\.\..*", "", text_of(parts[key])))
             if key in parts
@@ -184,6 +222,9 @@ class _StatementReader:
         name = node.child_by_field_name("name")
         assert name is not None
         remark, body = self._body(node, depth)
+        if block := parts.get("arguments_statement"):
+            refused = tree.Unsupported(line_of(block), "an `arguments` block")
+            body.insert(0, tree.Evaluate(refused.line, refused, False))
         return tree.Function(line, text_of(name), parameters, outputs, body, remark=remark)
 
 
@@ -192,8 +233,4 @@ def _comments(node: Node) -> list[tree.Comment]:
     lines = enumerate(text_of(node).rstrip().split("\n"), line_of(node))
     if node.type == "line_continuation":
         return [tree.Comment(line, text[3:]) for line, text in lines if text[3:].strip()]
-    return [
-        tree.Comment(line, re.sub(r"^\s*%", "", text) if "%" in text.lstrip()[:1] else f" {text}")
-        for line, text in lines
-        if text.strip() not in ("%{", "%}")
-    ]
+    return [tree.Comment(line, re.sub(r"^\s*%", "", text)) for line, text in lines if text.strip()]

@@ -22,6 +22,13 @@ class Number(Expression):
 
 
 @dataclass(eq=False)
+class Imaginary(Expression):
+    """`2i`."""
+
+    value: float
+
+
+@dataclass(eq=False)
 class Text(Expression):
     value: str
     double_quoted: bool = False
@@ -46,7 +53,7 @@ class Ignored(Expression):
 
 @dataclass(eq=False)
 class Unary(Expression):
-    """`-x`, `+x`, `~x` or the transpose `x'`."""
+    """`-x`, `+x`, `~x` or a transpose, `x'` or `x.'`."""
 
     operator: str
     operand: Expression
@@ -203,6 +210,10 @@ class Function(Statement):
     parameters: list[str]
     outputs: list[str]
     body: list[Statement]
+
+
+class Class(Statement):
+    """A `classdef`, which is not read further."""
 
 
 def walk(nodes: object) -> Iterator[Node]:

@@ -111,13 +111,32 @@ def differences(ours, theirs):
     return found
 
 
-def disagreements(sources, folder):
-    """For a list of short scripts: those that disagree, and how many ran without an error."""
-    scripts = {f"case{number}": source for number, source in enumerate(sources)}
+def disagreements(sources, folder, runners=(here,), most_failing=None):
+    """For a list of short programs: those that disagree, and how many ran without an error.
+
+    A line `%%% NAME` starts another file of a program, in which `#` stands for its number.
+    Of the programs that fail in Octave, only the first `most_failing` are tried.
+    """
+    scripts = {}
+    for number, source in enumerate(sources):
+        main, *others = (
+            source.replace("#", str(number)).split("\n%%% ") if "\n%%% " in source else [source]
+        )
+        scripts[f"case{number}"] = main
+        for name, _, text in (other.partition("\n") for other in others):
+            (folder / f"{name}.m").write_text(text + "\n")
     expected = in_octave(scripts, folder)
+    failing = [name for name, outcome in expected.items() if outcome.failure]
+    untried = set(failing[most_failing:] if most_failing is not None else ())
     found = []
-    for name, source in scripts.items():
-        (folder / f"{name}.m").write_text(source)
-        if faults := differences(here(folder / f"{name}.m"), expected[name]):
-            found.append(f"{source}\n  -> {'; '.join(faults)}")
-    return found, sum(not outcome.failure for outcome in expected.values())
+    for (name, script), source in zip(scripts.items(), sources, strict=True):
+        if name in untried:
+            continue
+        (folder / f"{name}.m").write_text(script)
+        for runner in runners:
+            if faults := differences(runner(folder / f"{name}.m"), expected[name]):
+                found.append(
+                    f"{source}\n  -> {'; '.join(faults)}"
+                    + f" ({runner.__name__})" * (runner is not here)
+                )
+    return found, len(scripts) - len(failing)

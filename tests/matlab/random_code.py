@@ -218,3 +218,80 @@ class Generator:
         start = "i = 1; u = [5 6 7]; v = ones(1, n); E = {0, 0, [1 2]}; R = P; f = @(y) y;"
         functions = "function y = same(y)\nend\nfunction y = changed(y)\ny(1) = -y(1) - 1;\nend"
         return self.with_values(f"{start}\n{self.block(2)}\n{self.block(2)}") + f"\n{functions}"
+
+    def call(self, callable_scripts):
+        """A statement that calls one of the other files, in one of the ways that MATLAB allows."""
+        vector = self.pick("r", "q", "u")
+        simple = self.pick(
+            "tick#;",
+            "tick#",
+            "tick#();",
+            "x = next#;",
+            "x = next# + next#();",
+            f"{vector} = scaled#({self.pick('r', 'q', 'u')}, {self.pick('k', 'x', '2')});",
+            f"{vector} = scaled#({vector});",
+            f"[x, {vector}] = summed#({self.pick('r', 'q', 'u')});",
+            f"{vector}({self.pick('1', '2', 'end + 1')}) = x + G;",
+            f"h = {self.pick('@next#', '@() next#', '@() G + k')};",
+            "x = h();",
+            "x = feval('next#');",
+            f"give#('{self.pick('k', 'x')}', {self.pick('1', '2', 'G')});",
+            f"x = sum(peek#('{self.pick('k', 'r', 'u(1) + x')}'));",
+            "fprintf('%.10g ', G, x, u);",
+            *(f"{name}#{self.pick('', ';')}" for name in callable_scripts * 2),
+        )
+        return self.pick(
+            simple,
+            simple,
+            "eval('{}');".format(simple.replace("'", "''")),
+            f"for i = 1:{self.pick('2', '3')}\n{simple}\nend",
+        )
+
+    def calls(self, *callable_scripts):
+        count = self.random.randint(2, 5)
+        return "\n".join(self.call(callable_scripts) for _ in range(count))
+
+    def files(self):
+        """A program of several files. `#` stands for the case's number, and `%%%` starts a file."""
+        start = "global G\nG = 0; k = 2; x = 1; r = [3 1 2]; q = [0.5 0 -2]; u = r; h = @() 1;"
+        return f"""{start}
+{self.calls("inner", "outer", "worker")}
+{self.calls("outer")}
+total = G;
+%%% inner#
+{self.calls()}
+%%% outer#
+{self.calls("inner")}
+%%% worker#
+function worker#
+{start.replace("G = 0; ", "")}
+{self.calls("inner", "outer")}
+G = G + x + sum(u);
+%%% tick#
+function tick#
+global G
+G = G + 1;
+%%% next#
+function n = next#
+persistent calls
+if isempty(calls), calls = 0; end
+calls = calls + 1; n = calls;
+%%% scaled#
+function v = scaled#(v, by)
+if nargin < 2, by = 3; end
+v(1) = v(1) * by;
+%%% summed#
+function [total, v] = summed#(v)
+total = 0;
+  function add(k)
+    total = total + v(k); v(k) = total;
+  end
+for k = 1:numel(v), add(k); end
+end
+%%% give#
+function give#(name, value)
+assignin('caller', name, value);
+%%% peek#
+function value = peek#(text)
+value = evalin('caller', text);
+"""

@@ -12,13 +12,18 @@ OCTAVE_DIFFERS = re.compile(
     r"sizes (3x3x2 and \S+|\S+ and 3x3x2) do not fit|into (\d+x)*0(x\d+)* places"
     r"|dimensions mismatch \(.*\b(0x\d|\dx0)"
 )
-KINDS = {
-    "expressions": (1500, lambda code: code.with_values(f"y = {code.expression()};")),
-    "reading": (800, lambda code: code.with_values(code.reading())),
-    "writing": (800, lambda code: code.with_values(code.writing())),
-    "programs": (400, Generator.program),
-    "eval": (300, lambda code: code.with_values(in_eval(code.writing()))),
-    "eval of values": (300, lambda code: code.with_values(in_eval(f"y1 = {code.expression()};"))),
+KINDS = {  # how many are made, and how many of those at least run to their end in Octave
+    "expressions": (1500, 1000, lambda code: code.with_values(f"y = {code.expression()};")),
+    "reading": (800, 450, lambda code: code.with_values(code.reading())),
+    "writing": (800, 400, lambda code: code.with_values(code.writing())),
+    "programs": (400, 250, Generator.program),
+    "files": (40, 40, Generator.files),
+    "eval": (300, 150, lambda code: code.with_values(in_eval(code.writing()))),
+    "eval of values": (
+        300,
+        200,
+        lambda code: code.with_values(in_eval(f"y1 = {code.expression()};")),
+    ),
 }
 
 
@@ -28,9 +33,11 @@ def in_eval(source):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_random_code_agrees_with_octave(kind, tmp_path):
-    number, make = KINDS[kind]
+    """A case that fails on both sides shows little, so there is at most one for ten that run."""
+    number, fewest, make = KINDS[kind]
     code = Generator(seed=0)
-    found, ran = disagreements([make(code) for _ in range(number)], tmp_path)
+    sources = [make(code) for _ in range(number)]
+    found, ran = disagreements(sources, tmp_path, most_failing=fewest // 10)
     assert [fault for fault in found if not OCTAVE_DIFFERS.search(fault)] == []
     assert len(found) < number / 100
-    assert ran > number / 2
+    assert ran >= fewest

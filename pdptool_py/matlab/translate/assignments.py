@@ -31,19 +31,16 @@ class AssignmentWriter(ExpressionWriter):
                 self.emit(f"ml.show({quoted(name)}, {self.value(tree.Name(node.line, name))})")
 
     def _definition(self, target: tree.Name, value: tree.Lambda) -> None:
-        if not self.place(target.name).isidentifier():
-            self.store(target, self.value(value))
-            return
-        key = self.key_of(self.place(target.name))
-        given = (
-            self.file.assumed.arguments.get(key, [])
-            if target.name in self.scope.only_called
-            else []
-        )
+        """A `def` would look like a named function to `eval` and `who`, which a lambda does not."""
+        place, is_private = self.place(target.name), target.name in self.scope.only_called
+        given = self.file.assumed.arguments.get(self.key_of(place), []) if is_private else []
         parameters, body = self.anonymous(value, True, given)
-        self.emit(f"def {self.place(target.name)}({parameters}):")
-        with self.indented():
-            self.emit(f"return {body}")
+        if is_private and value.parameters and place.isidentifier():
+            self.emit(f"def {place}({parameters}):")
+            with self.indented():
+                self.emit(f"return {body}")
+        else:
+            self.emit(f"{place} = lambda{' ' * bool(parameters)}{parameters}: {body}")
         self.bind(target.name, replace(types.FUNCTION, item=types.forgetting(body.type)))
 
     def _several(self, targets: list[tree.Expression], value: tree.Expression) -> None:

@@ -22,28 +22,50 @@ from pdptool_py.matlab.translate.code import (
     quoted,
 )
 from pdptool_py.matlab.translate.effects import NEW_NETWORK, Effect, effect_of
-from pdptool_py.matlab.translate.project import Kind
+from pdptool_py.matlab.translate.project import INTRUSIVE, Kind
 from pdptool_py.matlab.translate.results import result_types
 from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, FUNCTION, TEXT, Type
-from pdptool_py.matlab.translate.writer import Writer
+from pdptool_py.matlab.translate.writer import OPEN, Writer
 from pdptool_py.matlab_parser import tree
 
 
 def counts_outputs(function: tree.Function) -> bool:
     """Whether the Python function takes `nargout`."""
     names = {node.name for node in tree.walk(function.body) if isinstance(node, tree.Name)}
-    return len(function.outputs) > 1 or "varargout" in function.outputs or "nargout" in names
-
-
-def kind_of(writer: Writer, name: str, has_arguments: bool) -> Kind:
     return (
-        "function"
-        if name in writer.file.functions
-        else writer.file.project.kind(name, has_arguments)
+        len(function.outputs) > 1
+        or "varargout" in function.outputs
+        or bool(names & {"nargout", "nargoutchk"})
     )
 
 
+def kind_of(writer: Writer, name: str, has_arguments: bool) -> Kind:
+    return "function" if name in writer.functions else writer.file.project.kind(name, has_arguments)
+
+
+def reason_against(writer: Writer, name: str) -> str | None:
+    """Why a name that is no variable or function of ours cannot go to Octave either."""
+    if kind_of(writer, name, True) == "class":
+        return f"{name} is a class, and classes are not supported"
+    if writer.file.project.has_folder(f"+{name}"):
+        return f"{name} is a package folder, and those are not supported"
+    return refusal(name)
+
+
 def function_call(writer: Writer, name: str, arguments: list[Code], nargout: int) -> Code:
+    if writer.inherited and name in writer.inherited.functions:
+        given = [
+            *writer.calling(Effect.ANYTHING, arguments),
+            *[f"nargout={nargout}"] * (nargout > 1),
+        ]
+        return call("ml.at", [python_name(name), *given])
+    code = _function_call(writer, name, arguments, nargout)
+    if name in writer.scope.intruders:
+        writer.expose()
+    return code
+
+
+def _function_call(writer: Writer, name: str, arguments: list[Code], nargout: int) -> Code:
     match kind_of(writer, name, bool(arguments)):
         case "function":
             return _user_call(writer, name, arguments, nargout)
@@ -53,6 +75,8 @@ def function_call(writer: Writer, name: str, arguments: list[Code], nargout: int
             return _special(writer, name, arguments, nargout)
         case "library" if not _may_be_variable(writer, name, arguments):
             return _library_call(writer, name, arguments, nargout)
+        case "class":
+            return writer.unsupported(str(reason_against(writer, name)))
         case "script" | "example" if not writer.is_open:  # or else a variable of that name
             return writer.unsupported(
                 f"{name} is a script, so it takes no arguments and has no value"
@@ -60,6 +84,14 @@ def function_call(writer: Writer, name: str, arguments: list[Code], nargout: int
     outputs = [f"nargout={nargout}"] * (nargout != 1)
     arguments = writer.calling(Effect.ANYTHING, arguments)
     if writer.is_open:
+        if (
+            name not in (*FUNCTIONS, *writer.scope.assignments)
+            and kind_of(writer, name, True) == "unknown"
+            and _is_surely_called(writer, name, arguments, nargout)
+        ):
+            if reason := reason_against(writer, name):
+                return writer.unsupported(reason)
+            writer.note_unknown(name)
         code = call("ml.lookup", [writer.workspace, quoted(name), *arguments, *outputs])
     elif name in writer.scope.assignments:
         writer.file.lint_exceptions.add("F821")
@@ -70,7 +102,7 @@ def function_call(writer: Writer, name: str, arguments: list[Code], nargout: int
         )
     elif name == "net":
         return writer.unsupported("a function sees the current network only after `global net`")
-    elif reason := refusal(name):
+    elif reason := reason_against(writer, name):
         return writer.unsupported(reason)
     else:
         writer.note_unknown(name)
@@ -80,10 +112,18 @@ def function_call(writer: Writer, name: str, arguments: list[Code], nargout: int
     )
 
 
+def _is_surely_called(writer: Writer, name: str, arguments: list[Code], nargout: int) -> bool:
+    """Whether a name is no variable, though other code may have made variables."""
+    if OPEN not in writer.variables:
+        return True
+    has_words = any(isinstance(x.literal, str) and x.literal != ":" for x in arguments)
+    return bool(arguments) and (nargout != 1 or has_words)
+
+
 def _may_be_variable(writer: Writer, name: str, arguments: list[Code]) -> bool:
     """Whether other code has probably made a variable of a function's name, as with `gamma`."""
     odd_call = FUNCTIONS[name].fewest_arguments > 0 and not arguments
-    return writer.is_open and (odd_call or name in ("keys", "values"))
+    return writer.is_open and (odd_call or name in ("keys", "values", "i", "j"))
 
 
 def _library_call(writer: Writer, name: str, arguments: list[Code], nargout: int) -> Code:
@@ -98,7 +138,7 @@ def _library_call(writer: Writer, name: str, arguments: list[Code], nargout: int
         return call(f"ml.{name}", arguments)
     if not entry.pure and not all(x.type.numeric for x in arguments):
         arguments = writer.calling(Effect.ANYTHING, arguments)
-    return idioms.library_call(name, arguments, nargout)
+    return idioms.library_call(name, arguments, nargout, writer.file.real)
 
 
 def _refused_form(name: str, arguments: list[Code], nargout: int) -> str | None:
@@ -121,11 +161,11 @@ def _refused_form(name: str, arguments: list[Code], nargout: int) -> str | None:
 def definition(writer: Writer, name: str) -> tree.Function:
     """A user's function, which is imported if it is in another file."""
     file = writer.file
-    if name in file.functions:
-        return file.functions[name]
+    if name in writer.functions:
+        return writer.functions[name]
     path = file.project.file(name)
     assert path is not None
-    circular = writer.scope.function is not None and file.project.reaches(path, file.path)
+    circular = writer.scope.function is not None and file.path in file.project.reached_from(path)
     (writer.late_imports if circular else file.imports)[name] = path
     function = file.project.source(path).main
     assert function is not None
@@ -149,9 +189,12 @@ def _user_call(writer: Writer, name: str, arguments: list[Code], nargout: int) -
         return call(
             "ml.error", [quoted(f"{name} has {len(function.outputs)} outputs, not {nargout}")]
         )
+    outputs = [f"nargout={nargout}"] * (nargout != 1 and counts_outputs(function))
+    if name in writer.scope.nested:
+        arguments = writer.calling(Effect.ANYTHING, arguments)
+        return call(python_name(name), [*arguments, *outputs]).sharing(Freshness.SHARED, *arguments)
     if name in file.functions:
         note_arguments(writer, name, arguments, len(function.parameters))
-    outputs = [f"nargout={nargout}"] * (nargout != 1 and counts_outputs(function))
     result = file.assumed.results.get(name, [ANY])[0] if nargout < 2 and function.outputs else ANY
     path = None if name in file.functions else file.project.file(name)
     neighbours = file.project.source(path).functions if path else file.functions
@@ -170,7 +213,7 @@ def handle(writer: Writer, name: str) -> Code:
             return Code(f"pdp.{name}", FUNCTION)
         case "library":
             return Code(f"ml.{attribute_name(name)}", FUNCTION)
-    if reason := refusal(name):
+    if reason := reason_against(writer, name):
         return writer.unsupported(reason)
     writer.note_unknown(name)
     return call("ml.str2func", [quoted(name)], FUNCTION)
@@ -223,6 +266,21 @@ def _special(writer: Writer, name: str, arguments: list[Code], nargout: int) -> 
         )
     if name == "narginchk" and function:
         return call("ml.check_count", ["nargin", *arguments])
+    if name == "nargoutchk" and function:
+        return call("ml.check_count", ["nargout", *arguments, '"outputs"'])
+    if name in INTRUSIVE and len(arguments) == 2 + (name == "assignin"):
+        if words[0] not in ("caller", "base", None):
+            return writer.unsupported(f"{name} needs 'caller' or 'base', not {words[0]!r}")
+        given = writer.calling(Effect.ANYTHING, arguments)
+        if function is None:  # the base workspace is this one
+            writer.expose()
+        return call(
+            f"ml.{name}", [*given, *[f"nargout={nargout}"] * (nargout != 0 and name == "evalin")]
+        )
+    if name == "evalc" and len(arguments) == 1 and nargout < 2:
+        code = call("ml.evalc", [*arguments, writer.workspace, *caller_details(writer)], TEXT)
+        writer.expose()
+        return code
     if name == "mfilename":
         if words == ["fullpath"]:
             return Code("ml.without_suffix(__file__)", TEXT)
@@ -260,9 +318,11 @@ def _exist(writer: Writer, arguments: list[Code]) -> Code:
         return call("ml.exist", arguments, FLOAT)
     if isinstance(name, str) and writer.is_network(name):
         return Code("int(ml.has_network())", types.whole(0, 1))
-    if isinstance(name, str) and writer.is_shared(name):
+    if isinstance(name, str) and writer.is_shared(name) and not writer.is_enclosed(name):
         return Code("1", types.whole(1, 1))
-    if isinstance(name, str) and kind == "var" and name in writer.scope.assignments:
+    if isinstance(name, str) and (
+        (kind == "var" and name in writer.scope.assignments) or writer.is_enclosed(name)
+    ):
         writer.needs_start.add(name)
         test = Code(f"{writer.place(name)} is not None", BOOL, Binding.COMPARISON)
         return replace(call("int", [test], types.whole(0, 1)), test=test)
@@ -277,10 +337,10 @@ def output_types(
     results: list[Type] = []
     if name and len(tree.chain(value)[1]) < 2 and not writer.is_variable(name):
         kind = kind_of(writer, name, True)
-        if kind == "function":
+        if kind == "function" and name not in writer.scope.nested:
             results = writer.file.assumed.results.get(name, [])
         elif name == "size":
             results = [types.COUNT] * nargout
         elif kind == "library":
-            results = result_types(FUNCTIONS[name], given, nargout)
+            results = result_types(FUNCTIONS[name], given, nargout, writer.file.real)
     return [*results, *[ANY] * nargout][:nargout]

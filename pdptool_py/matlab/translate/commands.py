@@ -5,7 +5,6 @@ from __future__ import annotations
 from pdptool_py.formats.matfile import is_mat
 from pdptool_py.matlab.library.disk import file_to_load, matches_any
 from pdptool_py.matlab.library.registry import FUNCTIONS
-from pdptool_py.matlab.octave import refusal
 from pdptool_py.matlab.translate import calls, types
 from pdptool_py.matlab.translate.assignments import AssignmentWriter
 from pdptool_py.matlab.translate.code import Code, call, is_name, python_name, quoted
@@ -17,11 +16,11 @@ from pdptool_py.matlab.translate.scope import (
     made_by,
     survey,
 )
-from pdptool_py.matlab.translate.types import ANY, MAYBE
-from pdptool_py.matlab.translate.writer import OPEN
+from pdptool_py.matlab.translate.types import MAYBE
+from pdptool_py.matlab.translate.writer import LOADED, OPEN
 from pdptool_py.matlab_parser import tree
 
-SPECIAL_WITH_VALUE = ("exist", "nargin", "nargout", "str2num", "who")
+SPECIAL_WITH_VALUE = ("exist", "nargin", "nargout", "str2num", "who", "evalc")
 EVERYTHING = ("all", "-all", "variables", "classes")
 
 
@@ -38,7 +37,9 @@ class CommandWriter(AssignmentWriter):
                 self._answer(node, True)
             return
         kind = calls.kind_of(self, name, bool(arguments)) if name else None
-        if kind == "example":
+        if self.inherited and name in self.inherited.functions:
+            self._answer(node, True)
+        elif kind == "example":
             self._network_from(f"pdp.example({quoted(name)})")
         elif kind == "command" and name == "loadscript":
             self._network_from(self.value(node.value, 0).text)
@@ -48,17 +49,19 @@ class CommandWriter(AssignmentWriter):
             kind == "unknown"
             and not arguments
             and name not in self.scope.assignments
-            and not refusal(name)
+            and not calls.reason_against(self, name)
         ):
-            if not self.is_open:
+            if OPEN not in self.variables:
                 self.note_unknown(name)
             self._dynamic("ml.run", [quoted(name)], ["shown=True"] * node.shown)
+            self.expose()
         elif kind == "special" and name in ("clear", "clearvars"):
             self._clear(arguments)
         elif kind == "special" and name in ("eval", "run") and 1 <= len(arguments) <= 2:
             given = self.arguments(arguments, name)
             fallback = [f"fallback={x}" for x in given[1:]]
-            self._dynamic(f"ml.{name}", given[:1], fallback, made_by(node, self.file.project))
+            self._dynamic(f"ml.{name}", given[:1], fallback)
+            self.expose(made_by(node, self.file.project))
         elif kind == "special" and name == "load":
             self._load(arguments)
         elif kind == "special" and name == "save":
@@ -100,37 +103,24 @@ class CommandWriter(AssignmentWriter):
         )
         self.file.scripts[path] = given.joined(self.file.scripts.get(path))
         source = project.source(path)
-        other = survey(source.script, None, project, set(source.functions))
+        other = survey(source.script, None, project, source.functions)
         made |= set(other.assignments)
-        contained = not other.dynamic and not {"clear", "clearvars"} & other.mentioned
-        self._dynamic("ml.run", [quoted(name)], [], made, contained)
+        self._dynamic("ml.run", [quoted(name)], [])
+        clears = bool({"clear", "clearvars"} & other.mentioned)
+        self.expose(made, other.dynamic or clears, OPEN * other.dynamic)
 
-    def _dynamic(
-        self,
-        function: str,
-        first: list[Code] | list[str],
-        options: list[str],
-        made: set[str] | None = None,
-        contained: bool = False,
-    ) -> None:
-        """Run other code in this workspace. Unless it is `contained`, it may change anything."""
+    def _dynamic(self, function: str, first: list[Code] | list[str], options: list[str]) -> None:
+        """Run other code in this workspace."""
         details = calls.caller_details(self)
         self.emit(str(call(function, [*first, self.workspace, *options, *details])))
-        self.lose_network()
-        made = (made or set()) - {"net"}
-        if made:
-            self.file.lint_exceptions.add("F821")
-        for name in {*made, *(() if contained else (*self.variables, OPEN))}:
-            self.bind(name, ANY)
-            if not self.is_shared(name):
-                self.variables[name] = MAYBE
-        self.changed()
 
     def _load(self, arguments: list[tree.Expression]) -> None:
         given = self.arguments(arguments, "load")
         names = loaded_names(arguments)
         if names is None:
-            self._dynamic("ml.load_into", [_listed(given)], [], self._stored_names(given))
+            self._dynamic("ml.load_into", [_listed(given)], [])
+            stored = self._stored_names(given)
+            self.expose(stored, others=LOADED if stored else OPEN)
         elif len(given) == 1:
             self.store(tree.Name(self.line, names[0]), call("ml.load", given))
         else:

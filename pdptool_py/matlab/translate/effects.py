@@ -10,7 +10,17 @@ from pdptool_py.matlab.translate.scope import OTHER_CODE, assigned_names
 from pdptool_py.matlab_parser import tree
 
 NEW_NETWORK = ("loadscript", "pdpinit", "pdpquit", "pdp")
-BY_NAME = ("eval", "feval", "input", "run", "str2func", "str2num")  # they run code named in text
+BY_NAME = (
+    "eval",
+    "feval",
+    "input",
+    "run",
+    "str2func",
+    "str2num",
+    "evalc",
+    "evalin",
+    "assignin",
+)  # they run code named in text
 
 
 class Effect(IntEnum):
@@ -51,7 +61,10 @@ def _effects(
     nodes = list(tree.walk(function))
     variables = assigned_names(nodes) | captured
     for node in nodes:
-        if isinstance(node, tree.Declare):
+        if isinstance(node, tree.Function) and node is not function:
+            variables.add(node.name)  # what a nested function does is among the nodes
+            yield Effect.CHANGES
+        elif isinstance(node, tree.Declare):
             variables.update(node.names)
             yield Effect.CHANGES
         elif isinstance(node, tree.Assign) and "net" in map(_whole_name, node.targets):

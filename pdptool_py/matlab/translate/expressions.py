@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
+from pdptool_py.matlab.library.registry import FUNCTIONS
 from pdptool_py.matlab.translate import calls, network, operators, subscripts, types
 from pdptool_py.matlab.translate.code import (
     Binding,
@@ -30,7 +31,6 @@ SIZE_FUNCTIONS = ("numel", "length")
 QUALIFIED = {"containers.Map": "Map", "RandStream.create": "RandStream"}
 QUALIFIED |= {f"RandStream.set{x}Stream": "setGlobalStream" for x in ("Global", "Default")}
 METHODS = ("keys", "values", "length")  # of a map, which MATLAB calls even without brackets
-STRINGS = 'a "double-quoted" string is supported only as an argument; use single quotes'
 
 
 class ExpressionWriter(Writer):
@@ -48,18 +48,24 @@ class ExpressionWriter(Writer):
             case tree.Number():
                 return _number(node)
             case tree.Text():
-                return (
-                    self.unsupported(STRINGS)
-                    if node.double_quoted
-                    else subscripts.literal_text(node.value)
-                )
+                words = subscripts.literal_text(node.value)
+                return call("ml.String", [words]) if node.double_quoted else words
+            case tree.Imaginary():
+                return Code(f"{node.value!r}j".replace(".0j", "j"))
             case tree.Name() | tree.Index() | tree.Field():
                 return self.chain(*tree.chain(node), nargout)
             case tree.Binary():
                 operands = self.in_order(map(self.value, (node.left, node.right)))
-                return operators.binary(node.operator, *operands)
+                code = operators.binary(node.operator, *operands)
+                return self._real_if(
+                    code,
+                    operands,
+                    node.operator.endswith("^")
+                    and operators.may_be_complex(*(x.type for x in operands)),
+                )
             case tree.Unary():
-                return operators.unary(node.operator, self.value(node.operand))
+                operand = self.value(node.operand)
+                return self._real_if(operators.unary(node.operator, operand), [operand])
             case tree.Range():
                 return operators.colon(self.limits(node))
             case tree.Matrix():
@@ -88,6 +94,12 @@ class ExpressionWriter(Writer):
             case tree.Unsupported():
                 return self.unsupported(f"{node.what} is not supported")
         return self.unsupported("`end` or `~` is out of place here")
+
+    def _real_if(self, code: Code, operands: list[Code], unsure: bool = False) -> Code:
+        """Numbers of a known type are real. Other operands may give complex ones, or a string."""
+        unsure |= any(x.type.kind in ("any", "list") for x in operands)
+        lost = unsure and not self.file.real and code.type.kind in ("number", "numbers")
+        return replace(code, type=ANY) if lost else code
 
     def limits(self, node: tree.Range) -> list[Code]:
         return [self.value(x) for x in (node.start, node.step, node.stop) if x is not None]
@@ -126,12 +138,21 @@ class ExpressionWriter(Writer):
         return codes
 
     def _argument(self, node: tree.Expression, function: str) -> Code:
-        if isinstance(node, tree.Text) and function not in ("", "size", "isempty", *SIZE_FUNCTIONS):
+        if isinstance(node, tree.Text) and (not node.double_quoted or self._takes_text(function)):
             return subscripts.literal_text(node.value)
         if isinstance(node, tree.Lambda) and function in ("cellfun", "arrayfun", "structfun"):
             parameters, body = self.anonymous(node, kept=False)
             return Code(f"lambda {parameters}: {body}", FUNCTION, Binding.LAMBDA)
         return self.item(node)
+
+    def _takes_text(self, function: str) -> bool:
+        """Whether a "string" means just what 'text' does, as an argument of this function."""
+        if function in ("", "handle", "case"):
+            return function == "case"
+        kind = calls.kind_of(self, function, True)
+        if kind == "library":
+            return FUNCTIONS[function].strings == "text"
+        return kind != "function" and function != "assignin"
 
     def subscripts(
         self, base: Code, nodes: list[tree.Expression], end: Callable[[], Code] | None = None

@@ -27,7 +27,7 @@ FILLS |= {"nan": "np.full({}, np.nan)", "NaN": "np.full({}, np.nan)"}
 FILLS |= {"true": "np.ones({}, dtype=bool)"}
 
 
-def library_call(name: str, arguments: list[Code], nargout: int) -> Code:
+def library_call(name: str, arguments: list[Code], nargout: int, real: bool) -> Code:
     if name in ("fprintf", "sprintf") and arguments:
         write = fstrings.sprintf if name == "sprintf" else fstrings.fprintf
         if nargout <= (name == "sprintf") and (plain := write(*arguments)):
@@ -39,7 +39,9 @@ def library_call(name: str, arguments: list[Code], nargout: int) -> Code:
     entry = FUNCTIONS[name]
     silent = entry.result in ("nothing", "handle")
     counted = nargout > 1 or (nargout == 0 and silent and entry.counts_outputs)
-    result = result_types(entry, [x.type for x in arguments] if not unpacked else [ANY] * 4, 1)[0]
+    result = result_types(
+        entry, [x.type for x in arguments] if not unpacked else [ANY] * 4, 1, real
+    )[0]
     code = call(
         f"ml.{attribute_name(name)}", [*arguments, *[f"nargout={nargout}"] * counted], result
     )

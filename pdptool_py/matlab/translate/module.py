@@ -12,7 +12,13 @@ from pdptool_py.matlab.translate.code import is_name, module_name, python_name, 
 from pdptool_py.matlab.translate.effects import BY_NAME, effect_of_handles
 from pdptool_py.matlab.translate.planarity import is_planar
 from pdptool_py.matlab.translate.project import Project, Source
-from pdptool_py.matlab.translate.scope import Inherited, asks_handles_for_several, survey
+from pdptool_py.matlab.translate.scope import (
+    Inherited,
+    Scope,
+    asks_handles_for_several,
+    free_names,
+    survey,
+)
 from pdptool_py.matlab.translate.statements import StatementWriter, comment
 from pdptool_py.matlab.translate.types import ANY, MAYBE, Type
 from pdptool_py.matlab.translate.writer import OPEN, File, Line, Note, Signatures
@@ -37,6 +43,7 @@ class Translation:
     changed: set[str]  # variables that it assigns by subscript
     lint_exceptions: set[str]
     is_function: bool
+    moves: bool  # it changes the folder or the path in a way that only running it shows
 
 
 @dataclass
@@ -63,7 +70,9 @@ def _best_draft(source: Source, project: Project, inherited: Inherited | None) -
     assumed = Signatures()
     drafts = []
     for _ in range(ROUNDS):
-        file = File(source.path, project, functions, planar, passes_outputs, handles, assumed)
+        file = File(
+            source.path, project, functions, planar, passes_outputs, handles, assumed, False
+        )
         draft = _Draft(file, *_contents(source, file, inherited))
         for name in exposed:
             file.found.arguments.pop(name, None)
@@ -94,6 +103,7 @@ def translate(source: Source, project: Project, inherited: Inherited | None = No
         draft.changed,
         file.lint_exceptions,
         source.main is not None,
+        project.moves(source),
     )
 
 
@@ -119,20 +129,69 @@ def _contents(
         writer = _function(file, names.get(statement, statement.name), statement)
         definitions += [*above, *writer.lines, Line("", statement.line)]
         late_imports |= writer.late_imports
-    scope = survey(script, None, file.project, set(file.functions), inherited)
+    scope = survey(script, None, file.project, file.functions, inherited)
     writer = StatementWriter(file, scope, inherited)
     if inherited is not None:
         known = (
-            inherited.variables & (scope.mentioned | scope.assignments.keys())
-        ) - scope.global_names
+            (inherited.variables & (scope.mentioned | scope.assignments.keys()))
+            - scope.global_names
+            - file.functions.keys()
+        )
         writer.variables = dict.fromkeys([*known, *[OPEN] * (not inherited.complete)], MAYBE)
         file.lint_exceptions.update(["F821"] * bool(known))
     writer.body(script)
+    if source.main and _needs_no_arguments(source.main):
+        none = "nargout=0" * calls.counts_outputs(source.main)
+        call = f"    {python_name(source.path.stem)}({none})"
+        writer.lines += [Line(x, 1) for x in ("", 'if __name__ == "__main__":', call)]
     return [*definitions, *writer.lines], late_imports, scope.mutated
 
 
-def _function(file: File, name: str, function: tree.Function) -> StatementWriter:
-    scope = survey(function.body, function, file.project, set(file.functions))
+def _needs_no_arguments(function: tree.Function) -> bool:
+    """Whether a function file can be run as it stands."""
+    names = {x.name for x in tree.walk(function) if isinstance(x, tree.Name)}
+    return not set(function.parameters) - {"varargin"} or bool(names & {"nargin", "exist"})
+
+
+def _scope_of(file: File, function: tree.Function, outer: StatementWriter | None) -> Scope:
+    scope = survey(
+        function.body, function, file.project, outer.functions if outer else file.functions
+    )
+    if outer:
+        scope.nested = outer.scope.nested | scope.nested
+        scope.outer = {x: outer.place(x) for x in free_names(function) if outer.is_shared(x)}
+        scope.enclosed -= scope.outer.keys()
+        scope.only_called -= scope.outer.keys()
+        scope.loop_only -= scope.outer.keys()
+        scope.mutated |= scope.outer.keys()
+        scope.deeply_mutated |= scope.outer.keys()
+        scope.has_net |= outer.scope.has_net
+    return scope
+
+
+def _share(writer: StatementWriter, function: tree.Function) -> None:
+    """Write the nested functions, and what lets them share variables with the one around them."""
+    scope = writer.scope
+    assigned = sorted(y for x, y in scope.outer.items() if x in scope.assignments and "." not in y)
+    if assigned:
+        writer.emit(f"nonlocal {', '.join(assigned)}")
+    if scope.outer and scope.dynamic:
+        writer.emit(
+            str(writer.unsupported("eval, load or a script in a nested function is not supported"))
+        )
+    if unset := sorted(scope.enclosed - set(function.parameters)):
+        writer.emit(" = ".join([*map(writer.place, unset), "None"]))
+    writer.started |= scope.enclosed | scope.outer.keys()
+    for nested in (x for x in function.body if isinstance(x, tree.Function)):
+        inner = _function(writer.file, nested.name, nested, writer)
+        writer.lines += [x._replace(text=f"    {x.text}".rstrip()) for x in inner.lines]
+        writer.late_imports |= inner.late_imports
+
+
+def _function(
+    file: File, name: str, function: tree.Function, outer: StatementWriter | None = None
+) -> StatementWriter:
+    scope = _scope_of(file, function, outer)
     writer = StatementWriter(file, scope)
     writer.line = function.line
     if scope.persistent_names:
@@ -143,7 +202,7 @@ def _function(file: File, name: str, function: tree.Function) -> StatementWriter
         f"_{k}" if x == "~" else x
         for k, x in enumerate(function.parameters[: -1 if packed else None], 1)
     ]
-    given = file.assumed.arguments.get(name, [])
+    given = [] if outer else file.assumed.arguments.get(name, [])
     counts = bool({"nargin", "narginchk"} & scope.mentioned)
     optional = counts or "exist" in scope.mentioned
     signature, omitted = [], False
@@ -152,17 +211,21 @@ def _function(file: File, name: str, function: tree.Function) -> StatementWriter
     ):
         omitted |= known.unset
         signature.append(python_name(parameter) + "=None" * omitted)
-        writer.variables[parameter] = known
+        writer.variables[parameter] = ANY if parameter in scope.enclosed else known
         writer.started.add(parameter)
     counted = calls.counts_outputs(function)
+    result = "object" if function.outputs else "None"
     signature += ["*varargin"] if packed else ["*"] * counted
-    writer.emit(f"def {python_name(name)}({', '.join(signature + ['nargout=1'] * counted)}):")
+    writer.emit(
+        f"def {python_name(name)}({', '.join(signature + ['nargout=1'] * counted)}) -> {result}:"
+    )
     body = _without_docstring(writer, function)
     with writer.indented():
         start = len(writer.lines)
         _receive(writer, named, packed, counts)
+        _share(writer, function)
         middle = len(writer.lines)
-        writer.body(body)
+        writer.body([x for x in body if not isinstance(x, tree.Function)])
         early = set(writer.unset_outputs)  # at a `return`, which may come before they start
         if writer.reachable and function.outputs:
             writer.returns.append(writer.variables)
@@ -177,7 +240,7 @@ def _function(file: File, name: str, function: tree.Function) -> StatementWriter
         writer.lines[start:start] = [
             Line(f"    {_import(x)}", function.line) for x in sorted(writer.late_imports)
         ]
-    if writer.returns and function.outputs and "varargout" not in function.outputs:
+    if writer.returns and function.outputs and "varargout" not in function.outputs and not outer:
         final = reduce(types.merged, writer.returns)
         file.found.results[name] = [_result(final.get(x, ANY)) for x in function.outputs]
     return writer

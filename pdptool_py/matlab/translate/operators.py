@@ -45,6 +45,10 @@ def binary(operator: str, left: Code, right: Code) -> Code:
     return call("ml.and_" if operator == "&" else "ml.or_", [left, right], types.loosened(result))
 
 
+def may_be_complex(base: Type, exponent: Type) -> bool:
+    return not (base.low >= 0 or exponent.whole)
+
+
 def short_circuit(operator: str, left: Code, right: Code) -> Code:
     word, binding = ("and", Binding.AND) if operator[0] == "&" else ("or", Binding.OR)
     if binding == Binding.OR:  # brackets round an `and` inside an `or` help the reader
@@ -133,8 +137,8 @@ def _algebra(operator: str, left: Code, right: Code) -> Code:
 
 def unary(operator: str, operand: Code) -> Code:
     given = operand.type
-    if operator == "'":
-        return _transposed(operand)
+    if operator in ("'", ".'"):
+        return _transposed(operand, operator == "'")
     if operator == "~":
         if given.never_nan:
             return negation(operand.test or operand)
@@ -160,7 +164,7 @@ def negation(test: Code) -> Code:
     return Code(f"not {test.within(Binding.SUM)}", BOOL, Binding.NOT)
 
 
-def _transposed(operand: Code) -> Code:
+def _transposed(operand: Code, conjugates: bool) -> Code:
     given = operand.type
     if given.scalar:
         return operand
@@ -175,7 +179,8 @@ def _transposed(operand: Code) -> Code:
         )
     if given.numeric:
         return call("ml.transpose", [operand], Type(given.kind, planar=True))
-    return call("ml.transpose", [operand]).sharing(Freshness.NEW, operand, parts=True)
+    name = "ml.ctranspose" if conjugates else "ml.transpose"
+    return call(name, [operand]).sharing(Freshness.NEW, operand, parts=True)
 
 
 def python_range(limits: list[Code]) -> tuple[list[str], Type] | None:

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
 from pdptool_py import commands
+from pdptool_py.errors import FileError
 from pdptool_py.matlab.bundled import example_names
 from pdptool_py.matlab.library.registry import FUNCTIONS
 from pdptool_py.matlab_parser import parse_file, tree
 
-Kind = Literal["command", "function", "script", "example", "special", "library", "unknown"]
+Kind = Literal["command", "function", "script", "example", "special", "library", "class", "unknown"]
 
 # Functions that see the caller's variables, so the translator writes each in its own way.
 SPECIAL = {"clear", "clearvars", "eval", "exist", "input", "load", "run", "save", "str2num", "who"}
-SPECIAL |= {"mfilename", "nargin", "narginchk", "nargout"}
+SPECIAL |= {"mfilename", "nargin", "narginchk", "nargout", "nargoutchk", "evalc"}
+INTRUSIVE = {"assignin", "evalin"}  # they reach into the workspace of other code
+SPECIAL |= INTRUSIVE
 
 
 @cache
@@ -34,6 +38,16 @@ def command_names() -> frozenset[str]:
 class Source:
     path: Path
     statements: list[tree.Statement]
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every name that the file mentions."""
+        nodes = tree.walk(self.statements)
+        return frozenset(x.name for x in nodes if isinstance(x, tree.Name | tree.Handle))
+
+    @property
+    def is_class(self) -> bool:
+        return any(isinstance(x, tree.Class) for x in self.statements)
 
     @property
     def opening(self) -> list[tree.Comment]:
@@ -67,6 +81,7 @@ class Project:
         self.has_path = len(self.folders) > 1  # files may be in folders that addpath gave
         self.effects: dict[tree.Function, int] = {}
         self._files: dict[str, Path | None] = {}
+        self._listings: dict[Path, frozenset[str]] = {}
         self._sources: dict[Path, Source] = {}
 
     def source(self, path: Path) -> Source:
@@ -76,8 +91,9 @@ class Project:
 
     def file(self, name: str) -> Path | None:
         if name not in self._files:
-            places = (x / inner / f"{name}.m" for x in self.folders for inner in ("private", ""))
-            self._files[name] = next((path for path in places if _is_file(path)), None)
+            places = (x / inner for x in self.folders for inner in ("private", ""))
+            paths = (x / f"{name}.m" for x in places if f"{name}.m" in self._entries(x))
+            self._files[name] = next(filter(Path.is_file, paths), None)
         return self._files[name]
 
     def kind(self, name: str, has_arguments: bool) -> Kind:
@@ -89,11 +105,24 @@ class Project:
         if name != "launchnet" and (path := self.file(name)):
             if self.source(path).main is not None:
                 return "function"
+            if self.source(path).is_class:
+                return "class"
             if not (has_arguments and name in FUNCTIONS):
                 return "script"
         if not has_arguments and name in example_names():
             return "example"
-        return "library" if name in FUNCTIONS else "unknown"
+        if name in FUNCTIONS:
+            return "library"
+        return "class" if self.has_folder(f"@{name}") else "unknown"
+
+    def has_folder(self, name: str) -> bool:
+        return any(name in self._entries(folder) for folder in self.folders)
+
+    def _entries(self, folder: Path) -> frozenset[str]:
+        """On macOS and Windows too, the letter case must match, as it must for MATLAB."""
+        if folder not in self._listings:
+            self._listings[folder] = frozenset(os.listdir(folder) if folder.is_dir() else ())
+        return self._listings[folder]
 
     def add_folders_of(self, source: Source) -> None:
         """Follow each `addpath` that names its folders outright."""
@@ -104,21 +133,38 @@ class Project:
                     self.folders += _named_folders(given, source.path.parent)
         self._files.clear()
 
-    def reaches(self, start: Path, goal: Path) -> bool:
-        """Whether one function file calls another, directly or not."""
-        seen, waiting = {start}, [start]
-        while waiting:
-            nodes = tree.walk(self.source(waiting.pop()).statements)
-            names = {node.name for node in nodes if isinstance(node, tree.Name | tree.Handle)}
-            found = {path for name in names if (path := self.file(name))} - seen
-            seen |= found
-            waiting += found
-        return goal in seen
+    def moves(self, source: Source) -> bool:
+        """Whether a file looks for others in folders that it does not name outright."""
+        added = (
+            x
+            for x in tree.walk(source.statements)
+            if isinstance(x, tree.Index) and tree.root_name(x) == "addpath"
+        )
+        unknown = any(not _named_folders(y, source.path.parent) for x in added for y in x.arguments)
+        return unknown or bool(source.names & {"cd", "path", "run"})
 
+    def reached_from(self, start: Path) -> list[Path]:
+        """A file, and each readable one that it may call, directly or not."""
+        found = {start: None}
+        for path in (waiting := [start]):
+            for name in sorted(self.source(path).names):
+                if (other := self.file(name)) and other not in found and self._is_readable(other):
+                    found[other] = None
+                    waiting.append(other)
+        return waiting
 
-def _is_file(path: Path) -> bool:
-    """On macOS and Windows too, the letter case must match, as it must for MATLAB."""
-    return path.is_file() and any(other.name == path.name for other in path.parent.iterdir())
+    def _is_readable(self, path: Path) -> bool:
+        try:
+            self.source(path)
+        except FileError:
+            return False
+        return True
+
+    def intrudes(self, name: str) -> bool:
+        """Whether calling a file may read or change its callers' variables."""
+        path = self.file(name)
+        reached = self.reached_from(path) if path and self._is_readable(path) else []
+        return any(INTRUSIVE & self.source(x).names for x in reached)
 
 
 def _named_folders(given: tree.Expression, here: Path) -> list[Path]:

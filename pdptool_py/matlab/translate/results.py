@@ -8,14 +8,29 @@ from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, TEXT, Type
 
 FIXED = {"number": FLOAT, "count": types.COUNT, "bool": BOOL, "text": TEXT, "map": types.MAP}
 FIXED |= {"words": types.cell_list(None, TEXT)}
+ALWAYS_REAL = ("count", "size", "subscripts", "sized")
 
 
-def result_types(entry: Entry, given: list[Type], nargout: int) -> list[Type]:
+def result_types(entry: Entry, given: list[Type], nargout: int, real: bool) -> list[Type]:
+    """Unless the program is `real`, a result that may be complex or a string has no known type."""
     first = _typed(entry.result, entry, given)
     later = (
         FLOAT if entry.result == "extreme" and first == FLOAT else _typed(entry.later, entry, given)
     )
+    if not real:
+        first, later = (
+            _cautious(first, entry.result, entry, given),
+            _cautious(later, entry.later, entry, given),
+        )
     return [first, *[later] * (nargout - 1)]
+
+
+def _cautious(known: Type, result: Result, entry: Entry, given: list[Type]) -> Type:
+    unsure = any(x.kind == "any" for x in given)
+    if known.kind in ("number", "numbers") and result not in ALWAYS_REAL:
+        return ANY if unsure or result.endswith("complex") else known
+    is_string = entry.strings == "returned" and bool(given) and given[0].kind == "any"
+    return ANY if is_string else known
 
 
 def _typed(result: Result, entry: Entry, given: list[Type]) -> Type:

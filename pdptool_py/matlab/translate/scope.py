@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pdptool_py.matlab.library.registry import FUNCTIONS
 from pdptool_py.matlab.netview import network_fields
-from pdptool_py.matlab.translate.project import Project
+from pdptool_py.matlab.translate.project import INTRUSIVE, Project
 from pdptool_py.matlab_parser import tree
 
-OTHER_CODE = ("function", "script", "unknown")
+OTHER_CODE = ("function", "script", "class", "unknown")
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Inherited:
     global_names: frozenset[str] = frozenset()
     complete: bool = True  # there are no variables but these
     has_net: bool = True
+    functions: frozenset[str] = frozenset()  # those of the caller's file, which an `eval` sees
     copies: bool = False  # what it stores must share nothing, as nobody copies it afterwards
 
     def joined(self, other: Inherited | None) -> Inherited:
@@ -52,6 +53,10 @@ class Scope:
     graphics: set[str] = field(default_factory=set)  # only ever given handles, as by `h = gca`
     dynamic: bool = False  # other code makes variables here: a script, `eval` or `load`
     has_net: bool = False  # `net` is the current network
+    intruders: set[str] = field(default_factory=set)  # functions that may use its variables
+    nested: dict[str, tree.Function] = field(default_factory=dict)  # the nested functions in sight
+    enclosed: set[str] = field(default_factory=set)  # variables shared with nested functions
+    outer: dict[str, str] = field(default_factory=dict)  # an outer function's, and their places
 
 
 def called(statement: tree.Node) -> tuple[str, list[tree.Expression]] | None:
@@ -104,11 +109,14 @@ def survey(
     body: list[tree.Statement],
     function: tree.Function | None,
     project: Project,
-    local_functions: set[str],
+    functions: Mapping[str, tree.Function],
     inherited: Inherited | None = None,
 ) -> Scope:
+    """`functions` are those of the file that this scope can call."""
     scope = Scope(function)
-    nodes = list(tree.walk(body))
+    scope.nested = {x.name: x for x in body if isinstance(x, tree.Function)}
+    local_functions = {*functions, *scope.nested, *(inherited.functions if inherited else ())}
+    nodes = list(tree.walk([x for x in body if not isinstance(x, tree.Function)]))
     scope.assignments.update(function.parameters if function else [])
     scope.mentioned = {node.name for node in nodes if isinstance(node, tree.Name)}
     for node in nodes:
@@ -147,6 +155,17 @@ def survey(
             scope.assignments.update(
                 list(scope.assignments) if node is not nodes[0] and arguments else []
             )
+    scope.intruders = _intruders(nodes, set(scope.assignments), project, functions)
+    scope.dynamic |= bool(scope.intruders) or "evalc" in scope.mentioned
+    if function and scope.nested:
+        inner = {x for nested in scope.nested.values() for x in free_names(nested)}
+        read = {
+            x
+            for x in scope.mentioned
+            if any(x in assigned_names([*tree.walk(y)]) for y in scope.nested.values())
+        }
+        scope.enclosed = inner & {*scope.assignments, *function.outputs, *read}
+        scope.enclosed -= scope.global_names | scope.persistent_names
     uses = Counter(node.name for node in nodes if isinstance(node, tree.Name | tree.Handle))
     if not (scope.dynamic or inherited or {"eval", "input"} & scope.mentioned):
         calls = Counter(
@@ -157,7 +176,7 @@ def survey(
         once = {x for x, n in scope.assignments.items() if n == 1} - set(
             function.outputs if function else []
         )
-        scope.only_called = {x for x in once if uses[x] == calls[x] + 1}
+        scope.only_called = {x for x in once if uses[x] == calls[x] + 1} - scope.enclosed
     loops = [node for node in nodes if isinstance(node, tree.For)]
     inside = Counter(
         x.variable
@@ -166,7 +185,7 @@ def survey(
         if isinstance(y, tree.Name) and y.name == x.variable
     )
     scope.loop_only = {x.variable for x in loops if uses[x.variable] <= inside[x.variable]}
-    scope.loop_only -= set(function.outputs if function else [])
+    scope.loop_only -= {*(function.outputs if function else []), *scope.enclosed}
     scope.global_names |= inherited.global_names if inherited else set()
     own = inherited is not None and not inherited.has_net
     scope.has_net = "net" in scope.global_names or not (
@@ -174,9 +193,42 @@ def survey(
     )
     scope.global_names.discard("net")
     shared = scope.global_names | scope.persistent_names | ({"net"} if scope.has_net else set())
-    scope.mutated |= shared
-    scope.deeply_mutated |= shared
+    scope.mutated |= shared | scope.enclosed
+    scope.deeply_mutated |= shared | scope.enclosed
     return scope
+
+
+def free_names(function: tree.Function) -> set[str]:
+    """The names in a nested function that may be variables of the function around it."""
+    names: set[str] = set()
+    for statement in function.body:
+        if isinstance(statement, tree.Function):
+            names |= free_names(statement)
+        else:
+            nodes = list(tree.walk(statement))
+            names |= {x.name for x in nodes if isinstance(x, tree.Name)} | assigned_names(nodes)
+    return names - {*function.parameters, *function.outputs}
+
+
+def _intruders(
+    nodes: list[tree.Node],
+    variables: set[str],
+    project: Project,
+    functions: Mapping[str, tree.Function],
+) -> set[str]:
+    def names_in(some: object) -> set[str]:
+        return {x.name for x in tree.walk(some) if isinstance(x, tree.Name | tree.Handle)}
+
+    def intrudes(name: str) -> bool:
+        return name in INTRUSIVE or project.intrudes(name)
+
+    words = {x.value for x in nodes if isinstance(x, tree.Text) and x.value.isidentifier()}
+    called = {x.name for x in nodes if isinstance(x, tree.Name | tree.Handle)} - variables
+    local = bool(called & functions.keys()) and any(map(intrudes, names_in([*functions.values()])))
+    found = {x for x in called - INTRUSIVE if (local if x in functions else intrudes(x))}
+    return found | (
+        {"feval"} if "feval" in called and (found or any(map(intrudes, words))) else set()
+    )
 
 
 def _graphics_handles(nodes: list[tree.Node], variables: set[str]) -> set[str]:

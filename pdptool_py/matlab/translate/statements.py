@@ -86,7 +86,13 @@ class StatementWriter(CommandWriter):
             case tree.Jump():
                 self._jump(node.keyword)
             case tree.Function():
-                self.emit(str(self.unsupported("a function nested in another is not supported")))
+                self.emit(str(self.unsupported("a function cannot be defined inside a block")))
+            case tree.Class():
+                self.emit(
+                    str(
+                        self.unsupported("this file defines a class, and classes are not supported")
+                    )
+                )
         self._remark(start, node.remark)
 
     def _remark(self, place: int, remark: str | None) -> None:

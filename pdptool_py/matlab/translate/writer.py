@@ -17,6 +17,7 @@ from pdptool_py.matlab.translate.types import ANY, Symbol, Type, Variables
 from pdptool_py.matlab_parser import tree
 
 OPEN = "?"  # among the variables once there may be others, whose names we don't know
+LOADED = "??"  # the same, if the others can only come of a MAT-file that has changed since
 
 
 class Line(NamedTuple):
@@ -30,6 +31,8 @@ class Note(NamedTuple):
     line: int
     text: str
     fatal: bool
+    missing: str = ""  # the name, if the note is that nothing defines it
+    unreached: bool = False  # the line is in a branch that the script's own settings rule out
 
 
 @dataclass
@@ -60,6 +63,7 @@ class File:
     passes_outputs: bool  # an anonymous function here may be asked for several outputs
     handle_effect: Effect  # a value of unknown type may be a handle that does this much
     assumed: Signatures
+    real: bool  # a value of unknown type is taken to be neither complex nor a string
     found: Signatures = field(default_factory=Signatures)
     notes: set[Note] = field(default_factory=set)
     imports: dict[str, Path] = field(default_factory=dict)
@@ -73,6 +77,7 @@ class Writer:
         self.lines: list[Line] = []
         self.variables: Variables = {}
         self.reachable = True
+        self.ruled_out = False  # by a test whose result is known, as after `plotting = 0`
         self.line = 1
         self.depth = 0
         self.needs_start: set[str] = set()  # variables that must hold None before their first use
@@ -98,11 +103,12 @@ class Writer:
         self.file.notes.add(Note(self.line, text, False))
 
     def note_unknown(self, name: str) -> None:
-        self.note(f"{name} is not built in, so it needs Octave or a file {name}.m on the path")
+        text = f"{name} is not built in, so it needs Octave or a file {name}.m on the path"
+        self.file.notes.add(Note(self.line, text, False, name, self.ruled_out))
 
     def unsupported(self, text: str) -> Code:
         """Record a refusal, and carry on so that all of them are found."""
-        self.file.notes.add(Note(self.line, text, True))
+        self.file.notes.add(Note(self.line, text, True, unreached=self.ruled_out))
         return Code(f"ml.unsupported({quoted(text)})")
 
     @property
@@ -114,14 +120,24 @@ class Writer:
 
     @property
     def is_open(self) -> bool:
-        return OPEN in self.variables
+        return OPEN in self.variables or LOADED in self.variables
 
     def is_network(self, name: str | None) -> bool:
         return name == "net" and self.scope.has_net and name not in self.lambda_parameters
 
     def is_shared(self, name: str) -> bool:
         shared = name in self.scope.global_names or name in self.scope.persistent_names
-        return shared and name not in self.lambda_parameters
+        return (shared and name not in self.lambda_parameters) or self.is_enclosed(name)
+
+    def is_enclosed(self, name: str) -> bool:
+        """Whether a nested function and the one around it both use this variable."""
+        enclosed = name in self.scope.enclosed or name in self.scope.outer
+        return enclosed and name not in self.lambda_parameters
+
+    @property
+    def functions(self) -> dict[str, tree.Function]:
+        """The functions of this file that can be called from here."""
+        return self.file.functions | self.scope.nested
 
     def is_variable(self, name: str) -> bool:
         return name in self.variables or self.is_shared(name) or self.is_network(name)
@@ -131,6 +147,8 @@ class Writer:
         spelling, function = python_name(name), self.scope.function
         if name in self.lambda_parameters or self.is_network(name):
             return spelling
+        if name in self.scope.outer:
+            return self.scope.outer[name]
         if name in self.scope.global_names:
             return f"ml.GLOBAL.{spelling}"
         if name in self.scope.persistent_names and function:
@@ -188,6 +206,20 @@ class Writer:
         """After other code has run, a different network may be the current one."""
         if self.scope.has_net and "net" in self.variables:
             self.bind("net", None)
+
+    def expose(
+        self, made: Iterable[str] = (), changes_all: bool = True, others: str = OPEN
+    ) -> None:
+        """Other code has used this workspace. It may have made these variables, and `others`."""
+        self.lose_network()
+        made = set(made) - {"net"}
+        if made:
+            self.file.lint_exceptions.add("F821")
+        for name in {*made, *(self.variables if changes_all else ()), others} - {""}:
+            self.bind(name, ANY)
+            if not self.is_shared(name):
+                self.variables[name] = types.MAYBE
+        self.changed()
 
     def calling(self, effect: Effect, arguments: list[Code]) -> list[Code]:
         """Note a call of the user's code. Gives the arguments, safe from what it may change."""

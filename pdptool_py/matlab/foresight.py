@@ -1,0 +1,118 @@
+"""Before a script starts: all that we cannot do, in it and in the files that it calls."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pdptool_py.errors import FileError, PDPWarning
+from pdptool_py.matlab import loader
+from pdptool_py.matlab.core.values import UnsupportedError
+from pdptool_py.matlab.octave import call_octave
+from pdptool_py.matlab.translate.project import Source
+from pdptool_py.matlab.translate.scope import Inherited
+from pdptool_py.matlab_parser import tree
+
+MOST_NAMED = 20
+
+
+def foresee(script: Path) -> None:
+    """Refuse a script that would stop at something unsupported. Warn of a name that may stop it.
+
+    A name that nothing defines is no error in MATLAB until its line runs, and authors leave such
+    names in branches that they no longer take.
+    """
+    programs = _programs(script)
+    moves = any(x.translation.moves for x, _ in programs.values())
+    faults: dict[tuple[Path, str], int] = {}
+    doubts: dict[tuple[Path, str], int] = {}
+    reasons: dict[str, str | None] = {}
+    for path, (program, lines) in programs.items():
+        for note in program.translation.notes:
+            if note.fatal:
+                (doubts if note.unreached else faults).setdefault((path, note.text), note.line)
+            elif note.missing and not note.unreached:
+                if note.missing not in reasons:
+                    findable = moves and any(script.parent.rglob(f"{note.missing}.m"))
+                    reasons[note.missing] = None if findable else _why_missing(note.missing)
+                if reason := reasons[note.missing]:
+                    is_sure = note.line in lines and not moves
+                    (faults if is_sure else doubts).setdefault((path, reason), note.line)
+    if faults:
+        ((path, cause), line), *others = faults.items()
+        listed = (f"\n{x.name}, line {number}: {text}" for (x, text), number in others[:MOST_NAMED])
+        raise UnsupportedError(FileError(path, cause + "".join(listed), line))
+    for (path, cause), line in [*doubts.items()][:MOST_NAMED]:
+        text = f"{path.name}, line {line}, may stop the run if it is reached: {cause}"
+        warnings.warn(text, PDPWarning, stacklevel=1)
+
+
+def _why_missing(name: str) -> str | None:
+    """Why a call of this name would fail, unless Octave is at hand and has the function."""
+    with suppress(UnsupportedError):
+        if call_octave("exist", [name], 1):
+            return None
+    try:
+        call_octave(name, [], 0)
+    except UnsupportedError as error:
+        return str(error)
+    return None
+
+
+def _programs(script: Path) -> dict[Path, tuple[loader.Program, set[int]]]:
+    """Each file that the script may call, and those of its lines that surely run."""
+    found: dict[Path, tuple[loader.Program, set[int]]] = {}
+    callers: dict[Path, Inherited] = {}
+    sure = {script.stem}
+    waiting = [script]
+    while waiting:
+        path = waiting.pop(0)
+        program = loader.compiled_file(path, callers.get(path))
+        nodes = list(_sure_nodes(program.source)) if path.stem in sure else []
+        sure |= {x.name for x in nodes if isinstance(x, tree.Name)}
+        found[path] = program, {x.line for x in nodes}
+        for other, given in program.translation.scripts.items():
+            if other != script and given.joined(callers.get(other)) != callers.get(other):
+                callers[other] = given.joined(callers.get(other))
+                waiting.append(other)
+        waiting += [x for x in program.translation.imports.values() if x not in (*found, *waiting)]
+    return found
+
+
+def _sure_nodes(source: Source) -> Iterator[tree.Node]:
+    """The expressions that run whenever the file does, if no loop is empty."""
+    functions = source.functions
+    waiting = [functions.pop(source.path.stem).body if source.main else source.script]
+    while waiting:
+        for node in _unconditional(waiting.pop()):
+            yield node
+            if isinstance(node, tree.Name) and node.name in functions:
+                waiting.append(functions.pop(node.name).body)
+
+
+def _unconditional(body: list[tree.Statement]) -> Iterator[tree.Node]:
+    for statement in body:
+        nodes = list(tree.walk(statement))
+        if isinstance(statement, tree.Assign | tree.Evaluate):
+            if not any(map(_may_be_skipped, nodes)):
+                yield from nodes
+        elif isinstance(statement, tree.For | tree.While | tree.Try):
+            yield from _unconditional(statement.body)
+        if not isinstance(statement, tree.Function) and any(
+            map(_may_leave, nodes, [statement] * len(nodes))
+        ):
+            return
+
+
+def _may_be_skipped(node: tree.Node) -> bool:
+    return isinstance(node, tree.Lambda | tree.Handle) or (
+        isinstance(node, tree.Binary) and node.operator in ("&&", "||")
+    )
+
+
+def _may_leave(node: tree.Node, statement: tree.Statement) -> bool:
+    if isinstance(node, tree.Jump):
+        return node.keyword == "return" or not isinstance(statement, tree.For | tree.While)
+    return isinstance(node, tree.Name) and node.name in ("exit", "quit")
