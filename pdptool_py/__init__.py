@@ -39,6 +39,7 @@ from pdptool_py.errors import (
     PDPWarning,
 )
 from pdptool_py.examples import example
+from pdptool_py.model.lesions import Lesion
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.network import Network
 from pdptool_py.running.results import History, TestResult
@@ -54,6 +55,7 @@ __all__ = [
     "DivergenceError",
     "FileError",
     "History",
+    "Lesion",
     "Network",
     "NetworkError",
     "OptionError",

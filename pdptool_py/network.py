@@ -11,15 +11,18 @@ from threading import RLock
 from types import MappingProxyType
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from pdptool_py.errors import OptionError, PDPError
+from pdptool_py.errors import NetworkError, OptionError, PDPError
 from pdptool_py.files import FilePath
-from pdptool_py.formats.checkpoint import blaming, read_checkpoint, write_checkpoint
+from pdptool_py.formats.checkpoint import read_checkpoint, write_checkpoint
 from pdptool_py.formats.weights import read_weights, write_weights
+from pdptool_py.model.lesions import Lesion, chosen
 from pdptool_py.model.options import OPTIONS, Options
 from pdptool_py.model.patterns import Patterns
-from pdptool_py.model.stream import new_seed
+from pdptool_py.model.records import NOISES
+from pdptool_py.model.stream import SEED, new_seed
 from pdptool_py.model.units import InputRow
 from pdptool_py.model.values import Floats, Option, arguments, named, table
 from pdptool_py.model.wiring import Pool, Pools, Projection
@@ -41,6 +44,10 @@ LOADPATTERN = table(
     Option("setname", "text", None, "The name that trainset and testset know them by"),
     Option("usefor", "choice", None, "What they are for", choices=(*PROCESSES, "both")),
 )
+_SETSEED = table(
+    SEED,
+    Option("keep_given", "flag", False, "Start from the weights that the design gives, if any"),
+)
 _SAVEWEIGHTS = table(
     _FILE, Option("writemode", "choice", None, "Text for .txt", choices=("binary", "text"))
 )
@@ -61,7 +68,7 @@ def _file_of(command: str, given: dict[str, Any]) -> Any:
 class Network:
     """A network. A new one has only the bias pool, and becomes the current network."""
 
-    __slots__ = ("__weakref__", "_logs", "_simulation")
+    __slots__ = ("__weakref__", "_logs", "_pools", "_simulation")
 
     def __init__(self, type: str = "bp", name: str = "network", seed: int | None = None) -> None:
         self._create(type, name, seed)
@@ -69,6 +76,7 @@ class Network:
 
     def _create(self, type: str, name: str, seed: int | None) -> Runner:
         self._simulation = Runner(type, name, seed, self)
+        self._pools = self._simulation.pool
         self._logs: dict[Path, OpenLog] = {}
         return self._simulation
 
@@ -99,7 +107,7 @@ class Network:
     @property
     def pool(self) -> Pools:
         """The pools, by position from 0 or by name."""
-        return self._simulation.pool
+        return self._pools
 
     @property
     def trainopts(self) -> Options:
@@ -120,10 +128,30 @@ class Network:
         return self._simulation.patterns_for(number)
 
     def add_pool(
-        self, name: str, nunits: int, type: str = "hidden", unames: Iterable[str] | None = None
+        self,
+        name: str,
+        nunits: int,
+        type: str = "hidden",
+        unames: Iterable[str] | None = None,
+        *,
+        actfunction: str = "logistic",
+        actnoise: float = 0.0,
+        netnoise: float = 0.0,
+        testactnoise: float = 0.0,
+        testnetnoise: float = 0.0,
+        positions: ArrayLike | None = None,
     ) -> Pool:
         """Add a pool after the others. Patterns fill input and output pools in this order."""
-        return self._simulation.add_pool(name, nunits, type, unames)
+        noises = dict(zip(NOISES, (actnoise, netnoise, testactnoise, testnetnoise), strict=True))
+        return self._simulation.add_pool(
+            name,
+            nunits,
+            type,
+            unames=unames,
+            actfunction=actfunction,
+            positions=positions,
+            **noises,
+        )
 
     def connect(
         self,
@@ -133,11 +161,69 @@ class Network:
         constraint: float | str = 0.0,
         lrate: float | None = math.nan,
         weight: ArrayLike | None = None,
+        *,
+        density: float | None = None,
+        mask: ArrayLike | None = None,
     ) -> Projection:
-        """Add a projection. `weight` gives starting weights, which `reset` returns to."""
+        """Add a projection. `weight` gives starting weights, which `reset` returns to.
+
+        `mask` says which links exist; or else that `density` of them is drawn from the seed.
+        """
+        rule = {"constraint_type": constraint_type, "constraint": constraint, "lrate": lrate}
         return self._simulation.connect(
-            sender, receiver, constraint_type, constraint, lrate, weight
+            sender, receiver, **rule, weight=weight, density=density, mask=mask
         )
+
+    def lesion(
+        self,
+        pool: str | int | Pool | Projection,
+        units: Any = None,
+        *,
+        frompool: str | int | Pool | None = None,
+        links: ArrayLike | None = None,
+        fraction: float | None = None,
+        seed: int | None = None,
+    ) -> Lesion:
+        """Silence units of a pool or, with `frompool`, cut links into it, until it is healed.
+
+        Give `units` by name or place, or `links` as flags, or a `fraction` to draw from `seed`.
+        With none of these, the whole pool or projection is taken.
+        """
+        part: Pool | Projection
+        if isinstance(pool, Projection):
+            frompool = pool.sender if frompool is None else frompool
+            pool = pool.receiver
+        part = self.pool[pool]
+        if frompool is not None:
+            part = part.proj_from(self.pool[frompool])
+        cut = chosen(part, units, links, fraction, seed)
+        return Lesion(self._simulation, self._simulation.add_lesion(part, cut))
+
+    @property
+    def lesions(self) -> tuple[Lesion, ...]:
+        """Those that have not been healed, oldest first."""
+        return tuple(Lesion(self._simulation, each) for each in self._simulation.lesions)
+
+    def heal(self) -> None:
+        """Heal every lesion."""
+        with self.lock:
+            for lesion in self.lesions:
+                lesion.heal()
+
+    def get_weights(self) -> list[Floats]:
+        """A copy of each projection's weights, in order, as they are beneath any lesion."""
+        weights = self._simulation.weights(intact=True)
+        return [weights[each] for each in self.pool.projections() if each.has_weights]
+
+    def set_weights(self, weights: Sequence[ArrayLike]) -> None:
+        """Take what `get_weights` gave. Lesions, momentum and `epochno` stay as they are."""
+        projections = [each for each in self.pool.projections() if each.has_weights]
+        if len(weights) != len(projections):
+            raise NetworkError(
+                f"The network has {len(projections)} projections with weights, not {len(weights)}."
+            )
+        given = dict(zip(projections, weights, strict=True))
+        self._simulation.set_weights(given, clears_momentum=False)
 
     # What it has done.
 
@@ -185,6 +271,22 @@ class Network:
         return self._simulation.restarts
 
     @property
+    def edits(self) -> int:
+        """A count that goes up with each change other than a run, such as a new option."""
+        return self._simulation.edits
+
+    @property
+    def weights_from_seed(self) -> bool:
+        """Whether all its starting weights came from the seed: none were given or assigned."""
+        given = self._simulation.given_weight_of
+        return not any(x.assigned or given(x) is not None for x in self.pool.projections())
+
+    @property
+    def loop(self) -> str | None:
+        """In bp and srn, the name of the compiled loop that trained it last."""
+        return getattr(self._simulation.store.engine, "loop", None) or None
+
+    @property
     def place(self) -> Place:
         """How far the process that ran last has got."""
         return self._simulation.place()
@@ -197,12 +299,11 @@ class Network:
     @property
     def random_state(self) -> bytes:
         """Changes whenever the network draws a random number."""
-        return self._simulation.stream.fingerprint()
+        return b"".join(np.append(*each).tobytes() for each in self._simulation.stream.states())
 
     def peek(self, part: Pool | Projection, field: str) -> Floats:
         """A pool's vector or a projection's matrix, to look at now: do not keep or change it."""
-        with self._simulation.lock:
-            return self._simulation.store.peek(field, part)
+        return self._simulation.peek(field, part)
 
     def difference_from(self, other: Network) -> str | None:
         """In words, the first thing that would make this network learn or test unlike the other."""
@@ -248,10 +349,8 @@ class Network:
 
     def prepare(self, process: str) -> Place:
         """Raise whatever a run of "train" or "test" would, or say where it would go on from."""
-        number = process_named(PROCESSES[_process_number(process)], self.program)
-        with self.lock:
-            self._simulation.ready(number)
-            return self._simulation.place(number)
+        name = ARGUMENTS["process"].checked(process)
+        return self._simulation.prepare(process_named(name, self.program))
 
     def begin_epoch(self, order: Sequence[int]) -> None:
         """Start an epoch that presents the sequences in this order, counted from 0."""
@@ -332,10 +431,10 @@ class Network:
 
     def setseed(self, *pairs: Any, **keywords: Any) -> None:
         """Start again from the given seed."""
-        known = table(Option("seed", "other", None, "", convert=lambda given: given))
+        given = arguments("setseed", _SETSEED, pairs, keywords)
         with self.lock:
-            self._simulation.start(arguments("setseed", known, pairs, keywords)["seed"])
-            self._simulation.keeps_given_weights = False
+            self._simulation.start(given["seed"])
+            self._simulation.keeps_given_weights = given["keep_given"]
 
     def loadpattern(self, *pairs: Any, **keywords: Any) -> Patterns:
         """Load a pattern file, `Patterns`, or a list of symbol sequences."""
@@ -352,10 +451,7 @@ class Network:
         """Load a weight file, binary or text. It clears momentum. A misfit changes nothing."""
         path = _file_of("loadweights", arguments("loadweights", table(_FILE), pairs, keywords))
         with self.lock:
-            for projection, weight in read_weights(path, self.pool).items():
-                projection.weight = weight
-                for name in set(self.program.matrices) - {"weight"}:
-                    setattr(projection, name, 0)
+            self._simulation.set_weights(read_weights(path, self.pool), clears_momentum=True)
 
     def saveweights(self, *pairs: Any, **keywords: Any) -> None:
         """Save the weights: as a MAT-file, or as text for .txt or writemode="text"."""
@@ -363,7 +459,7 @@ class Network:
         path = _file_of("saveweights", given)
         mode = given["writemode"] or ("text" if path.lower().endswith(".txt") else "binary")
         with self.lock:
-            weights = self._simulation.weights()
+            weights = self._simulation.weights(intact=False)
             if not all(abs(weight).max() < float("inf") for weight in weights.values()):
                 raise PDPError(f"The weights include NaN or infinity, so {path} was not written.")
             write_weights(path, self.pool, weights, mode == "text")
@@ -386,7 +482,7 @@ class Network:
 
     def savescript(self, *pairs: Any, **keywords: Any) -> None:
         """Save the pools, projections and options as a `.net` file. Learned weights are not."""
-        from pdptool_py.netfiles import save_net
+        from pdptool_py.formats.net_file import save_net
 
         path = _file_of("savescript", arguments("savescript", table(_FILE), pairs, keywords))
         restarted = self.copy()._simulation
@@ -397,7 +493,7 @@ class Network:
     @classmethod
     def from_script(cls, *pairs: Any, **keywords: Any) -> Self:
         """As `loadscript`, but the network does not become the current one."""
-        from pdptool_py.netfiles import load_net
+        from pdptool_py.formats.net_file import load_net
 
         path = _file_of("loadscript", arguments("loadscript", table(_FILE), pairs, keywords))
         network = object.__new__(cls)
@@ -406,19 +502,25 @@ class Network:
 
     def save_checkpoint(self, path: FilePath) -> None:
         """Save everything but the logs, so that `load_checkpoint` can go on bit for bit."""
-        write_checkpoint(path, snapshot.capture(self._simulation))
+        write_checkpoint(path, self._simulation)
 
     @classmethod
     def from_checkpoint(cls, path: FilePath) -> Self:
         """As `load_checkpoint`, but the network does not become the current one."""
-        saved = read_checkpoint(path)
-        with blaming(path):
-            return cls._from_snapshot(saved)
+        network = object.__new__(cls)
+        read_checkpoint(path, network._create)
+        return network
+
+    def restore(self, saved: Network) -> None:
+        """Become what another network, such as an earlier copy, is. Observers and logs stay."""
+        if not isinstance(saved, Network) or saved.type != self.type:
+            raise NetworkError(f"Only another {self.type} network can be restored in this one.")
+        snapshot.restore(self._simulation, snapshot.capture(saved._simulation))
 
     @classmethod
     def _from_snapshot(cls, saved: snapshot.Snapshot) -> Self:
-        network, facts = object.__new__(cls), saved.facts
-        snapshot.restore(network._create(facts["type"], facts["name"], facts["seed"]), saved)
+        network = object.__new__(cls)
+        snapshot.restore(network._create(saved.type, saved.name, saved.seed), saved)
         return network
 
     def copy(self) -> Self:

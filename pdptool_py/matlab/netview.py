@@ -10,6 +10,7 @@ import numpy as np
 
 from pdptool_py import commands
 from pdptool_py.errors import PDPWarning, suggest
+from pdptool_py.matlab import network_functions  # noqa: F401  # enters them in the registry
 from pdptool_py.matlab.core.reading import at, position
 from pdptool_py.matlab.core.values import (
     STRUCTS,
@@ -28,7 +29,7 @@ from pdptool_py.matlab.core.values import (
 )
 from pdptool_py.matlab.core.writing import put
 from pdptool_py.matlab.library.sets import isequaln
-from pdptool_py.model.names import ASSUMED, ours
+from pdptool_py.model.names import ADDED, ASSUMED, ours
 from pdptool_py.model.wiring import Pool, Pools, Projection
 from pdptool_py.network import Network, Session
 from pdptool_py.programs import PROGRAMS
@@ -54,6 +55,7 @@ def _fields(part: Value) -> list[str]:
     more = {"network": (*program.quantities, *OPTION_FIELDS), "pool": program.vectors}
     kind = KINDS[type(part)]
     names = dict.fromkeys([*ASSUMED[kind].values(), *more.get(kind, program.matrices)])
+    names |= dict.fromkeys(ADDED.get(kind, ()))
     return [name for name in names if hasattr(part, name)]
 
 
@@ -92,11 +94,22 @@ def restore(value: Value) -> Network:
         raise MatlabError("net is the current network, so only a network can be assigned to it")
     network = value._network.copy() if "_network" in vars(value) else commands.current()
     _take(network, value)
-    if has_network() and network is not commands.current() and commands.current().logs:
-        note = "net is now another network, so the logs have stopped; call setoutputlog again"
-        warnings.warn(note, PDPWarning, stacklevel=1)
+    old = Session.current
+    if old is not None and old is not network and _layout(old) == _layout(network):
+        old.restore(network)  # so that its logs and its viewer go on
+        return old
+    if old is not None and old is not network and any(x.report for x in old.observers):
+        raise MatlabError(
+            "the open logs name parts of a network with other pools; turn them off first, "
+            "with setoutputlog('file', name, 'status', 'off')"
+        )
     commands.set_current(network)
     return network
+
+
+def _layout(network: Network) -> object:
+    pools = [(x.name, x.nunits, [each.frompool for each in x.proj]) for x in network.pool]
+    return network.type, pools
 
 
 def _take(part: Value, value: Value) -> None:

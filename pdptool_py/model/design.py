@@ -1,47 +1,77 @@
-"""A network's description: its pools, its projections, and the checks on changing them."""
+"""A network's description: its pools, projections and lesions, and the checks on changing them."""
 
 from __future__ import annotations
 
 import math
+import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from pdptool_py.errors import NetworkError
-from pdptool_py.model.rows import frozen
-from pdptool_py.model.values import Floats, Option
-from pdptool_py.model.wiring import (
-    CONSTRAINT_TYPE,
-    Pool,
-    Pools,
-    Projection,
-    checked_array,
+from pdptool_py.model.records import (
+    NOISES,
+    Flags,
+    Key,
+    LesionRecord,
+    PoolRecord,
+    ProjectionRecord,
     checked_constraint,
-    checked_lrate,
+    checked_pool_field,
+    checked_projection_field,
 )
+from pdptool_py.model.values import Floats, Option
+from pdptool_py.model.wiring import Pool, Pools, Projection
 
 MOST_POOLS = 1000
 _NUNITS = Option("nunits", "integer", None, "Units in the pool", 1, 10**7)
 _BYTES_PER_WEIGHT = 40  # weight, dweight and wed in the engine, and room to draw or read them
 _BYTES_PER_UNIT = 4000  # a block of steps
+_BIAS = PoolRecord("bias", 1, "bias")
+# The feature of a program that each field needs.
+_FEATURES = {"actfunction": "actfunction", "density": "live", "mask": "live"}
+_FEATURES |= dict.fromkeys(NOISES, "noise")
 
 
 class Design(ABC):
-    """Pools and projections. A change that is refused leaves them as they were."""
+    """Pools, projections and lesions. A change that is refused leaves them as they were."""
 
-    __slots__ = ("_pool",)
+    __slots__ = ("_bytes", "_pools", "handles", "index_of", "lesions", "records")
 
     def __init__(self) -> None:
-        self._pool = Pools()
-        self._pool.add(Pool(self, 0, "bias", "bias", 1))
+        self.handles: dict[Key, weakref.ref[Any]] = {}
+        self._pools: weakref.ref[Pools] | None = None
+        self.take_records((_BIAS,), ())
+
+    def take_records(
+        self, records: tuple[PoolRecord, ...], lesions: tuple[LesionRecord, ...]
+    ) -> None:
+        """Become what another design was. They have been checked."""
+        self.records, self.lesions = records, lesions
+        self.index_of = {record.name: index for index, record in enumerate(records)}
+        links = (
+            pool.nunits * records[sender].nunits
+            for pool in records
+            for sender, each in pool.proj.items()
+            if each.constraint_type != "copyback"
+        )
+        units = sum(pool.nunits for pool in records)
+        self._bytes = sum(links) * _BYTES_PER_WEIGHT + units * _BYTES_PER_UNIT
 
     @property
     def pool(self) -> Pools:
-        return self._pool
+        pools = None if self._pools is None else self._pools()
+        if pools is None:
+            pools = Pools(self)
+            self._pools = weakref.ref(pools)
+        return pools
 
+    @property
+    @abstractmethod
+    def seed(self) -> int: ...
     @abstractmethod
     def lend(self, name: str, part: Pool | Projection) -> Floats: ...
     @abstractmethod
@@ -50,8 +80,6 @@ class Design(ABC):
     def is_assigned(self, projection: Projection) -> bool: ...
     @abstractmethod
     def labels_of(self, pool: Pool) -> tuple[str, ...]: ...
-    @abstractmethod
-    def set_lrate(self, projection: Projection, lrate: float) -> None: ...
 
     @abstractmethod
     def _pool_types(self) -> tuple[str, ...]: ...
@@ -61,82 +89,156 @@ class Design(ABC):
         """Refuse a pool, as now wired, that the program cannot run."""
 
     @abstractmethod
+    def _require(self, feature: str, what: str) -> None:
+        """Refuse something that the program would not honour."""
+
+    @abstractmethod
     @contextmanager
     def _rewiring(self) -> Iterator[None]:
-        """Surrounds each change."""
+        """Surrounds each change of pools, projections or constraints."""
 
-    def add_pool(
-        self, name: str, nunits: int, type: str = "hidden", unames: Iterable[str] | None = None
-    ) -> Pool:
-        """Add a pool after the others. Patterns fill input and output pools in this order."""
+    @abstractmethod
+    @contextmanager
+    def _changing(self, field: str, part: Pool | Projection) -> Iterator[None]:
+        """Surrounds each change of another field of a part, or of its "lesions"."""
+
+    def add_pool(self, name: str, nunits: int, type: str = "hidden", **fields: Any) -> Pool:
         if not isinstance(name, str) or not name.strip():
             raise NetworkError(f"A pool's name must be text, not {name!r}.")
-        if name in self._pool.names:
+        if name in self.index_of:
             raise NetworkError(f"There is already a pool {name!r}.")
-        if len(self._pool) >= MOST_POOLS:
+        if len(self.records) >= MOST_POOLS:
             raise NetworkError(f"A network can have at most {MOST_POOLS} pools.")
         kind = Option("type", "choice", None, "", choices=self._pool_types()).checked(type)
-        pool = Pool(self, len(self._pool), name, kind, _NUNITS.checked(nunits))
-        pool.unames = unames
-        self._check_memory(pool.nunits * _BYTES_PER_UNIT)
+        record = self._with_pool_fields(PoolRecord(name, _NUNITS.checked(nunits), kind), fields)
+        needed = self._check_memory(record.nunits * _BYTES_PER_UNIT)
         with self._rewiring():
-            self._pool.add(pool)
-        return pool
+            self.index_of[name] = len(self.records)
+            self.records, self._bytes = (*self.records, record), needed
+        return Pool.of(self, (self.index_of[name],))
 
     def connect(
-        self,
-        sender: str | int | Pool,
-        receiver: str | int | Pool,
-        constraint_type: str = "random",
-        constraint: float | str = 0.0,
-        lrate: float | None = math.nan,
-        weight: ArrayLike | None = None,
+        self, sender: str | int | Pool, receiver: str | int | Pool, **fields: Any
     ) -> Projection:
-        """Add a projection. `weight` gives starting weights, which `reset` returns to."""
-        into = self._pool[receiver]
-        projection = Projection(self, self._pool[sender], into)
-        kind = CONSTRAINT_TYPE.checked(constraint_type)
-        projection.rule = (kind, checked_constraint(kind, constraint))
-        projection.given_lrate = checked_lrate(lrate)
-        if any(other.sender is projection.sender for other in into.proj):
+        into, source = self.pool[receiver], self.pool[sender]
+        projection = Projection.of(self, (into.index, source.index))
+        record = self._with_projection_fields(projection, ProjectionRecord(source.index), fields)
+        if source.index in into.record.proj:
             raise NetworkError(f"There is already {projection}.")
         if into.type == "bias":
             raise NetworkError("The bias pool is fixed at 1, so it cannot receive a projection.")
-        if projection.has_weights:
-            self._check_memory(math.prod(projection.shape) * _BYTES_PER_WEIGHT)
-        if weight is not None and projection.has_weights:
-            given = checked_array(weight, projection.shape, f"The weight of {projection}")
-            if not np.isfinite(given).all():
-                raise NetworkError(f"The weight of {projection} includes NaN or infinity.")
-            projection.given_weight = frozen(given)
-        with self._rewiring():
-            into.receive((*into.proj, projection))
-            try:
-                self._check(projection)
-            except NetworkError:
-                into.receive(into.proj[:-1])
-                raise
+        links = 0 if record.constraint_type == "copyback" else math.prod(projection.shape)
+        needed = self._check_memory(links * _BYTES_PER_WEIGHT)
+        self._rewire(projection, record)
+        self._bytes = needed
         return projection
 
-    def constrain(self, projection: Projection, kind: str, constraint: float | str) -> None:
-        kind = CONSTRAINT_TYPE.checked(kind)
-        rule = (kind, checked_constraint(kind, constraint))
-        with self._rewiring():
-            before, projection.rule = projection.rule, rule
-            try:
-                self._check(projection)
-            except NetworkError:
-                projection.rule = before
-                raise
+    def change(self, part: Pool | Projection, field: str, value: Any) -> None:
+        if isinstance(part, Pool):
+            pool = self._with_pool_fields(part.record, {field: value})
+            with self._changing(field, part):
+                self._put_pool(part.index, pool)
+            return
+        # A mask and a density each replace the other.
+        fields = {"mask": None, "density": None} if field in ("mask", "density") else {}
+        record = self._with_projection_fields(part, part.record, fields | {field: value})
+        if field.startswith("constraint"):
+            self._rewire(part, record)
+            return
+        with self._changing(field, part):
+            for each in self.sharing_with(part):
+                shared = {name: getattr(record, name) for name in (field, *fields)}
+                self._put_projection(each, each.record._replace(**shared))
+
+    def add_lesion(self, part: Pool | Projection, cut: Flags) -> LesionRecord:
+        if isinstance(part, Pool) and part.type == "bias":
+            raise NetworkError("The bias unit is fixed at 1. Cut a projection from it instead.")
+        if isinstance(part, Projection) and not part.has_weights:
+            raise NetworkError(f"A copyback has no links to cut. Silence {part.receiver} instead.")
+        is_pool = isinstance(part, Pool)
+        self._require(*(("silenced", "lesions of units") if is_pool else ("live", "cut links")))
+        with self._changing("lesions", part):
+            self.lesions = (*self.lesions, lesion := LesionRecord(part.key, cut))
+        return lesion
+
+    def remove_lesion(self, part: Pool | Projection, lesion: LesionRecord) -> None:
+        with self._changing("lesions", part):
+            self.lesions = tuple(each for each in self.lesions if each is not lesion)
 
     def sharing_with(self, projection: Projection) -> list[Projection]:
         """The projections that use this one's matrix, itself included."""
         if projection.constraint_type != "linked":
             return [projection]
-        return [other for other in self._pool.projections() if other.rule == projection.rule]
+        return [other for other in self.pool.projections() if other.rule == projection.rule]
 
-    def _check(self, projection: Projection) -> None:
-        self._check_pool(projection.receiver)
+    def check_unit_fields(self) -> None:
+        """Refuse fields that have no meaning in the network as it is now wired."""
+        for pool in self.pool:
+            record = pool.record
+            if record.actfunction == "logistic" and not (record.netnoise or record.testnetnoise):
+                continue
+            if pool.is_context or not record.proj:
+                field = "noise on it" if record.actfunction == "logistic" else "actfunction"
+                source = "copies another pool" if record.proj else "receives no projection"
+                raise NetworkError(f"{pool} {source}, so it has no net input, and no {field}.")
+
+    def _with_pool_fields(self, record: PoolRecord, fields: Mapping[str, Any]) -> PoolRecord:
+        label = f"pool {record.name!r}"
+        for name, given in fields.items():
+            default = PoolRecord._field_defaults[name]
+            value = (
+                given if given is default else checked_pool_field(name, given, record.nunits, label)
+            )
+            if name in _FEATURES and value != default:
+                self._require(_FEATURES[name], f"a pool's {name}")
+                if record.type == "bias":
+                    raise NetworkError(f"The bias unit is fixed at 1, so it has no {name}.")
+            record = record._replace(**{name: value})
+        if record.actfunction == "softmax" and record.type not in ("output", "inout"):
+            raise NetworkError(
+                f"softmax is for output pools, and {label} is of type {record.type}."
+            )
+        return record
+
+    def _with_projection_fields(
+        self, projection: Projection, record: ProjectionRecord, fields: Mapping[str, Any]
+    ) -> ProjectionRecord:
+        shape, label = projection.shape, str(projection)
+        values = {x: checked_projection_field(x, y, shape, label) for x, y in fields.items()}
+        record = record._replace(**values)
+        if record.mask is not None and record.density is not None:
+            raise NetworkError(f"Give {label} a mask or a density, but not both.")
+        is_copyback = record.constraint_type == "copyback"
+        if record.mask is not None or record.density is not None:
+            self._require("live", "sparse projections")
+            if is_copyback:
+                raise NetworkError(f"A copyback has no links to leave out, and {label} is one.")
+        if is_copyback and any(lesion.key == projection.key for lesion in self.lesions):
+            raise NetworkError(f"Heal {label} before making it a copyback.")
+        constraint = checked_constraint(record.constraint_type, record.constraint)
+        return record._replace(constraint=constraint, weight=None if is_copyback else record.weight)
+
+    def _put_pool(self, index: int, record: PoolRecord) -> None:
+        self.records = (*self.records[:index], record, *self.records[index + 1 :])
+
+    def _put_projection(self, projection: Projection, record: ProjectionRecord) -> None:
+        pool = self.records[projection.key[0]]
+        self._put_pool(projection.key[0], pool._replace(proj=pool.proj | {record.sender: record}))
+
+    def _rewire(self, projection: Projection, record: ProjectionRecord) -> None:
+        with self._rewiring():
+            before = self.records
+            self._put_projection(projection, record)
+            try:
+                self._check_pool(projection.receiver)
+                if record.constraint_type == "linked":
+                    self._share_fields(projection)
+            except NetworkError:
+                self.records = before
+                raise
+
+    def _share_fields(self, projection: Projection) -> None:
+        """Linked projections have one matrix, and so one shape and one lrate."""
         group = self.sharing_with(projection)
         rates = {other.lrate for other in group if not math.isnan(other.lrate)}
         for other in group:
@@ -148,13 +250,11 @@ class Design(ABC):
         if len(rates) > 1:
             raise NetworkError(f"Linked projections have one lrate, but {projection} differs.")
         for other in group:
-            other.given_lrate = max(rates, default=math.nan)
+            self._put_projection(other, other.record._replace(lrate=max(rates, default=math.nan)))
 
-    def _check_memory(self, more: int) -> None:
-        weights = (math.prod(each.shape) for each in self._pool.projections() if each.has_weights)
-        units = sum(pool.nunits for pool in self._pool)
-        needed = more + sum(weights) * _BYTES_PER_WEIGHT + units * _BYTES_PER_UNIT
-        check_memory(needed, "This network", "Use smaller pools.")
+    def _check_memory(self, more: int) -> int:
+        check_memory(self._bytes + more, "This network", "Use smaller pools.")
+        return self._bytes + more
 
 
 def check_memory(needed: int, subject: str, remedy: str) -> None:

@@ -34,6 +34,13 @@ ASSUMED: dict[str, dict[str, str]] = {
 }
 
 
+# Fields that are this simulator's own, and not PDPTool's.
+ADDED = {
+    "pool": ("actfunction", "actnoise", "netnoise", "testactnoise", "testnetnoise", "positions"),
+    "projection": ("density", "mask"),
+}
+
+
 def ours(kind: str, name: str) -> str:
     """Our name for one that a user wrote, in any letter case. Unknown names are just lowered."""
     return ASSUMED[kind].get(name.lower(), name.lower())

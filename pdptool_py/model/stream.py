@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdptool_py.model.values import Floats, Option
 
 if TYPE_CHECKING:
     from numpy.random import RandomState
 
+StreamState = tuple[NDArray[np.uint32], int]  # the Twister's words, and its place in them
 SEED = Option("seed", "integer", None, "Seed of the random numbers", 0, 2**32 - 1)
 
 
@@ -20,18 +23,28 @@ class Stream:
 
     def __init__(self) -> None:
         self.bits = np.random.MT19937()
+        self.last_seed = 0  # the engine derives its noise from this
         self.state = np.random.RandomState(self.bits)
         self.for_tests: Stream | None = None  # if tests draw, they must leave this one alone
 
     def seed(self, seed: int) -> None:
         self.state.seed(SEED.checked(seed) or 5489)  # MATLAB's seed 0
+        self.last_seed = seed
         if self.for_tests is not None:
             self.for_tests.seed((seed + 1) % 2**32)
 
-    def fingerprint(self) -> bytes:
+    def states(self) -> list[StreamState]:
+        """Where it has got to, and then where `for_tests` has."""
         _, key, position, *_ = self.state.get_state()
-        rest = b"" if self.for_tests is None else self.for_tests.fingerprint()
-        return np.append(key, position).tobytes() + rest
+        rest = [] if self.for_tests is None else self.for_tests.states()
+        return [(np.asarray(key), int(position)), *rest]
+
+    def restore(self, seed: int, states: Sequence[StreamState]) -> None:
+        (key, position), *rest = states
+        self.state.set_state(("MT19937", key.tolist(), position, 0, 0.0))  # a list is read faster
+        self.last_seed = seed
+        if self.for_tests is not None:
+            self.for_tests.restore((seed + 1) % 2**32, rest)
 
     def rand(self, *shape: int) -> Floats:
         """Uniform numbers that fill the shape column by column."""

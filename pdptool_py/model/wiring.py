@@ -1,39 +1,30 @@
-"""Pools and projections."""
+"""Pools and projections, as users and programs see them.
+
+Each is a handle on its network's records. It keeps the network alive, but the network does not
+keep it, so a network that is dropped is freed at once.
+"""
 
 from __future__ import annotations
 
 import math
+import threading
+import weakref
 from collections.abc import Iterable, Iterator, KeysView, Sequence
-from dataclasses import replace
-from typing import Any, NoReturn, Protocol, SupportsIndex, overload
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, SupportsIndex, TypeVar, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pdptool_py.errors import NetworkError, suggest
-from pdptool_py.model.options import OPTIONS
-from pdptool_py.model.values import Floats, Option
+from pdptool_py.model.records import Flags, Key, PoolRecord, ProjectionRecord, drawn_mask
+from pdptool_py.model.rows import frozen
+from pdptool_py.model.values import Floats
 
-CONSTRAINT_TYPE = Option(
-    "constraint_type",
-    "choice",
-    "random",
-    "How the weights start, and what limits them",
-    choices=("random", "prandom", "nrandom", "scalar", "linked", "copyback"),
-)
-_CONSTRAINT = Option("constraint", "number", 0.0, "A scalar's value, or a linked group's label")
-_LRATE = replace(OPTIONS["lrate"], default=math.nan)
+if TYPE_CHECKING:
+    from pdptool_py.model.design import Design
 
-
-class Owner(Protocol):
-    """What pools and projections need from their network."""
-
-    def lend(self, name: str, part: Pool | Projection) -> Floats: ...
-    def assign(self, name: str, part: Pool | Projection, values: ArrayLike) -> None: ...
-    def is_assigned(self, projection: Projection) -> bool: ...
-    def labels_of(self, pool: Pool) -> tuple[str, ...]: ...
-    def set_lrate(self, projection: Projection, lrate: float) -> None: ...
-    def constrain(self, projection: Projection, kind: str, constraint: float | str) -> None: ...
+_Value = TypeVar("_Value")
+_making = threading.RLock()
 
 
 class Lent:
@@ -53,38 +44,49 @@ class Lent:
         part.owner.assign(self.name, part, values)
 
 
-def checked_array(values: ArrayLike, shape: tuple[int, ...], what: str) -> Floats:
-    """A new array of this shape. One number fills it; a row may stand for a column."""
-    try:
-        given = np.asarray(values)
-        if given.dtype.kind not in "biuf":
-            raise TypeError
-    except (TypeError, ValueError):
-        raise NetworkError(f"{what} must be real numbers.") from None
-    if given.size == 1:
-        return np.full(shape, given.item(), float)
-    is_vector = max(shape) == math.prod(shape) == given.size == max(given.shape)
-    if given.shape != shape and not is_vector:
-        order = " (receivers x senders)" if len(shape) == 2 else ""
-        raise NetworkError(f"{what} must have shape {shape}{order}, not {given.shape}.")
-    return given.reshape(shape).astype(float, order="C")  # also drops loadmat's byte-order mark
+class Setting(Generic[_Value]):
+    """A field of the part's record, which is checked when it is set."""
+
+    def __init__(self, meaning: str) -> None:
+        self.__doc__ = meaning
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, part: Pool | Projection, owner: type | None = None) -> _Value:
+        value: _Value = self if part is None else getattr(part.record, self.name)
+        return value
+
+    def __set__(self, part: Pool | Projection, value: Any) -> None:
+        part.owner.change(part, self.name, value)
 
 
-def checked_lrate(lrate: Any) -> float:
-    follows_network = lrate is None or (np.size(lrate) == 1 and lrate != lrate)
-    return math.nan if follows_network else float(_LRATE.checked(lrate))
+class _Part:
+    __slots__ = ("__weakref__", "key", "owner")
+
+    def __init__(self, owner: Design, key: Key) -> None:
+        self.owner, self.key = owner, key
+
+    @classmethod
+    def of(cls, owner: Design, key: Key) -> Self:
+        """The one handle on this part, for as long as anyone holds it."""
+        with _making:
+            known = owner.handles.get(key)
+            part: Self | None = None if known is None else known()
+            if part is None:
+                part = cls(owner, key)
+                owner.handles[key] = weakref.ref(part)
+        return part
+
+    def _lesioned(self, keys: Iterable[Key]) -> Flags | None:
+        cuts = [lesion.cut for lesion in self.owner.lesions if lesion.key in keys]
+        return frozen(np.logical_or.reduce(cuts)) if cuts else None
 
 
-def checked_constraint(kind: str, constraint: Any) -> float | str:
-    if kind == "linked" and isinstance(constraint, str):
-        return constraint
-    return float(_CONSTRAINT.checked(constraint))
-
-
-class Pool:
+class Pool(_Part):
     """A layer of units. `proj` lists the projections that it receives."""
 
-    __slots__ = ("_index", "_name", "_nunits", "_proj", "_type", "given_unames", "owner")
+    __slots__ = ()
 
     activation = Lent()
     netinput = Lent()
@@ -95,103 +97,166 @@ class Pool:
     excitation = Lent()
     inhibition = Lent()
 
-    def __init__(self, owner: Owner, index: int, name: str, type: str, nunits: int) -> None:
-        self.owner = owner
-        self.given_unames: tuple[str, ...] = ()
-        self._index, self._name, self._type, self._nunits = index, name, type, nunits
-        self._proj: tuple[Projection, ...] = ()
+    actfunction = Setting[str]("logistic, tanh, linear, relu or softmax.")
+    actnoise = Setting[float]("The standard deviation of noise on activations, in training.")
+    netnoise = Setting[float]("The standard deviation of noise on net inputs, in training.")
+    testactnoise = Setting[float]("The standard deviation of noise on activations, in tests.")
+    testnetnoise = Setting[float]("The standard deviation of noise on net inputs, in tests.")
+    positions = Setting[Floats | None]("Where the viewer draws each unit, as rows of x and y.")
+
+    @property
+    def record(self) -> PoolRecord:
+        return self.owner.records[self.key[0]]
 
     @property
     def index(self) -> int:
-        return self._index
+        return self.key[0]
 
     @property
     def name(self) -> str:
-        return self._name
+        return self.record.name
 
     @property
     def type(self) -> str:
-        return self._type
+        return self.record.type
 
     @property
     def nunits(self) -> int:
-        return self._nunits
+        return self.record.nunits
 
     @property
     def proj(self) -> tuple[Projection, ...]:
-        return self._proj
+        owner, (index,) = self.owner, self.key
+        return tuple([Projection.of(owner, (index, sender)) for sender in self.record.proj])
 
     @property
     def shape(self) -> tuple[int]:
-        return (self._nunits,)
+        return (self.record.nunits,)
+
+    @property
+    def given_unames(self) -> tuple[str, ...]:
+        return self.record.unames
 
     @property
     def unames(self) -> tuple[str, ...]:
         """The units' names: those given, or else the patterns' labels, or else none."""
-        return self.given_unames or self.owner.labels_of(self)
+        return self.record.unames or self.owner.labels_of(self)
 
     @unames.setter
     def unames(self, names: Iterable[str] | None) -> None:
-        given = tuple(map(str, names.split() if isinstance(names, str) else _or_none(names)))
-        if given and len(given) != self._nunits:
-            raise NetworkError(f"{self} has {self._nunits} units, but {len(given)} unit names.")
-        self.given_unames = given
+        self.owner.change(self, "unames", names)
 
     @property
     def is_context(self) -> bool:
-        return bool(self._proj) and self._proj[0].constraint_type == "copyback"
+        return any(each.constraint_type == "copyback" for each in self.record.proj.values())
+
+    @property
+    def silenced(self) -> Flags | None:
+        """Which units lesions have silenced, or None if there is no such lesion."""
+        return self._lesioned([self.key])
 
     def proj_from(self, sender: str | Pool) -> Projection:
         """The projection that comes from this pool."""
         name = sender.name if isinstance(sender, Pool) else sender
-        by_sender = {projection.frompool: projection for projection in self._proj}
-        if name not in by_sender:
-            raise NetworkError(f"{self} receives nothing from {name!r}. {suggest(name, by_sender)}")
-        return by_sender[name]
+        index = self.owner.index_of.get(name, -1)
+        if index not in self.record.proj:
+            senders = [projection.frompool for projection in self.proj]
+            raise NetworkError(f"{self} receives nothing from {name!r}. {suggest(name, senders)}")
+        return Projection.of(self.owner, (self.index, index))
 
-    def receive(self, projections: Iterable[Projection]) -> None:
-        self._proj = tuple(projections)
+    def places_of(self, units: Any) -> NDArray[np.intp]:
+        """The places, from 0, of units that are given by name, by place or as flags."""
+        given = np.asarray(list(units) if isinstance(units, set | frozenset) else units)
+        if given.dtype.kind == "b":
+            if given.size != self.nunits:
+                raise NetworkError(f"{self} has {self.nunits} units, but {given.size} flags.")
+            return np.flatnonzero(given)
+        if given.dtype.kind in "iuf":
+            places = given.ravel()
+            for place in places[(places < 0) | (places >= self.nunits) | (places % 1 != 0)]:
+                raise NetworkError(
+                    f"{self} has no unit {place:g}: they go from 0 to {self.nunits - 1}."
+                )
+            return places.astype(np.intp)
+        listed = np.asarray(units if given.ndim == 0 else list(units), object).ravel()
+        if not all(isinstance(unit, str) for unit in listed):
+            raise NetworkError(f"Give units by name or by place, not {units!r:.60}.")
+        return np.array([self._place_of(name) for name in listed], np.intp)
+
+    def _place_of(self, name: str) -> int:
+        names = self.unames
+        if names.count(name) == 1:
+            return names.index(name)
+        places = [place for place, each in enumerate(names) if each.lower() == name.lower()]
+        if len(places) > 1:
+            raise NetworkError(f"Several units of {self} are called {name!r}. Give a place.")
+        if not places:
+            hint = suggest(name, names) if names else "Name its units first, with unames."
+            raise NetworkError(f"{self} has no unit {name!r}. {hint}")
+        return places[0]
 
     def __str__(self) -> str:
-        return f"pool {self._name!r}"
+        return f"pool {self.name!r}"
 
     def __repr__(self) -> str:
-        senders = ", ".join(projection.frompool for projection in self._proj)
-        source = f", {'copies' if self.is_context else 'from'} {senders}" if senders else ""
-        units = "1 unit" if self._nunits == 1 else f"{self._nunits} units"
-        return f"<Pool {self._name!r}: {self._type}, {units}{source}>"
+        record = self.record
+        kind = "" if record.actfunction == "logistic" else f" {record.actfunction}"
+        details = f"{record.nunits}{kind} unit{'s' * (record.nunits > 1)}"
+        if (silenced := self.silenced) is not None:
+            details += f" ({silenced.sum()} silenced)"
+        if senders := ", ".join(projection.frompool for projection in self.proj):
+            details += f", {'copies' if self.is_context else 'from'} {senders}"
+        return f"<Pool {record.name!r}: {record.type}, {details}>"
 
 
-def _or_none(names: Iterable[str] | None) -> Iterable[str]:
-    return () if names is None else names
-
-
-class Projection:
+class Projection(_Part):
     """The weights from one pool to another, as receivers by senders."""
 
-    __slots__ = ("given_lrate", "given_weight", "owner", "receiver", "rule", "sender")
+    __slots__ = ()
 
     weight = Lent()
     wed = Lent()
     dweight = Lent()
 
-    def __init__(self, owner: Owner, sender: Pool, receiver: Pool) -> None:
-        self.owner, self.sender, self.receiver = owner, sender, receiver
-        self.rule: tuple[str, float | str] = ("random", 0.0)
-        self.given_lrate = math.nan
-        self.given_weight: Floats | None = None  # starting weights that are part of the design
+    constraint_type = Setting[str]("How the weights start, and what limits them.")
+    constraint = Setting[float | str]("A scalar's value, or a linked group's label.")
+    lrate = Setting[float]("NaN follows the network's lrate; 0 freezes the weights.")
+    density = Setting[float | None]("The share of links that exist, drawn from the seed.")
+
+    @property
+    def record(self) -> ProjectionRecord:
+        receiver, sender = self.key
+        return self.owner.records[receiver].proj[sender]
+
+    @property
+    def receiver(self) -> Pool:
+        return Pool.of(self.owner, self.key[:1])
+
+    @property
+    def sender(self) -> Pool:
+        return Pool.of(self.owner, self.key[1:])
 
     @property
     def frompool(self) -> str:
-        return self.sender.name
+        return self.owner.records[self.key[1]].name
 
     @property
     def shape(self) -> tuple[int, int]:
-        return (self.receiver.nunits, self.sender.nunits)
+        records, (receiver, sender) = self.owner.records, self.key
+        return (records[receiver].nunits, records[sender].nunits)
+
+    @property
+    def rule(self) -> tuple[str, float | str]:
+        return self.record[1:3]
 
     @property
     def has_weights(self) -> bool:
-        return self.rule[0] != "copyback"
+        return self.record.constraint_type != "copyback"
+
+    @property
+    def given_weight(self) -> Floats | None:
+        """The starting weights that `connect` or the `.net` file gave."""
+        return self.record.weight
 
     @property
     def assigned(self) -> bool:
@@ -199,39 +264,37 @@ class Projection:
         return self.owner.is_assigned(self)
 
     @property
-    def constraint_type(self) -> str:
-        return self.rule[0]
+    def mask(self) -> Flags | None:
+        """Which links exist, or None if all do."""
+        record = self.record
+        if record.density is None:
+            return record.mask
+        first = self.owner.sharing_with(self)[0]
+        return drawn_mask(self.shape, record.density, self.owner.seed, first.key)
 
-    @constraint_type.setter
-    def constraint_type(self, kind: str) -> None:
-        self.owner.constrain(self, kind, self.rule[1])
-
-    @property
-    def constraint(self) -> float | str:
-        return self.rule[1]
-
-    @constraint.setter
-    def constraint(self, constraint: float | str) -> None:
-        self.owner.constrain(self, self.rule[0], constraint)
+    @mask.setter
+    def mask(self, mask: ArrayLike | None) -> None:
+        self.owner.change(self, "mask", mask)
 
     @property
-    def lrate(self) -> float:
-        """NaN follows the network's lrate; 0 freezes the weights."""
-        return self.given_lrate
-
-    @lrate.setter
-    def lrate(self, lrate: float | None) -> None:
-        self.owner.set_lrate(self, checked_lrate(lrate))
+    def live(self) -> Flags | None:
+        """The links that masks and lesions leave, or None if there is neither."""
+        group = self.owner.sharing_with(self)
+        kept = [mask for each in group if (mask := each.mask) is not None]
+        if self.owner.lesions and (cut := self._lesioned([x.key for x in group])) is not None:
+            kept.append(~cut)
+        return frozen(np.logical_and.reduce(kept)) if kept else None
 
     def __str__(self) -> str:
-        return f"the projection from {self.sender.name!r} to {self.receiver.name!r}"
+        return f"the projection from {self.frompool!r} to {self.receiver.name!r}"
 
     def __repr__(self) -> str:
         kind, constraint = self.rule
         details = f"{self.shape[0]} x {self.shape[1]}, {kind}" if self.has_weights else kind
         details += f" {constraint}" if kind in ("scalar", "linked") else ""
         details += "" if math.isnan(self.lrate) else f", lrate {self.lrate:g}"
-        return f"<Projection {self.sender.name} -> {self.receiver.name}: {details}>"
+        details += "" if (live := self.live) is None else f", {live.sum()} links"
+        return f"<Projection {self.frompool} -> {self.receiver.name}: {details}>"
 
 
 class NoSuchPool(NetworkError, IndexError, KeyError):
@@ -241,13 +304,18 @@ class NoSuchPool(NetworkError, IndexError, KeyError):
 class Pools(Sequence[Pool]):
     """A network's pools, by position from 0 or by name."""
 
-    def __init__(self) -> None:
-        self._pools: list[Pool] = []
-        self._by_name: dict[str, Pool] = {}
+    __slots__ = ("__weakref__", "_owner", "_pools")
 
-    def add(self, pool: Pool) -> None:
-        self._pools.append(pool)
-        self._by_name[pool.name] = pool
+    def __init__(self, owner: Design) -> None:
+        self._owner = owner
+        self._pools: list[Pool] = []
+
+    def _all(self) -> list[Pool]:
+        pools, count = self._pools, len(self._owner.records)
+        if len(pools) != count:
+            added = [Pool.of(self._owner, (index,)) for index in range(len(pools), count)]
+            pools = self._pools = pools[:count] + added
+        return pools
 
     @overload
     def __getitem__(self, key: SupportsIndex | str | Pool) -> Pool: ...
@@ -256,11 +324,11 @@ class Pools(Sequence[Pool]):
     def __getitem__(self, key: SupportsIndex | str | Pool | slice) -> Pool | list[Pool]:
         if isinstance(key, str | Pool):
             name = key if isinstance(key, str) else key.name
-            if name not in self._by_name:
-                raise NoSuchPool(f"There is no pool {name!r}. {suggest(name, self._by_name)}")
-            return self._by_name[name]
+            if name not in self._owner.index_of:
+                raise NoSuchPool(f"There is no pool {name!r}. {suggest(name, self.names)}")
+            key = self._owner.index_of[name]
         try:
-            return self._pools[key]
+            return self._all()[key]
         except IndexError:
             raise NoSuchPool(
                 f"There is no pool[{key}]: Python counts the {len(self)} pools from 0, "
@@ -273,36 +341,40 @@ class Pools(Sequence[Pool]):
         raise NoSuchPool("MATLAB's net.pool(5) is net.pool[4] in Python, which counts from 0.")
 
     def __iter__(self) -> Iterator[Pool]:
-        return iter(self._pools)
+        return iter(self._all())
 
     def __contains__(self, key: object) -> bool:
-        return key in self._by_name or key in self._pools
+        return key in self._owner.index_of or key in self._all()
 
     def __len__(self) -> int:
-        return len(self._pools)
+        return len(self._owner.records)
 
     @property
     def names(self) -> KeysView[str]:
-        return self._by_name.keys()
+        return self._owner.index_of.keys()
 
     def of_type(self, type: str) -> list[Pool]:
-        return [pool for pool in self._pools if pool.type == type]
+        return [pool for pool in self._all() if pool.type == type]
 
     def width(self, type: str) -> int:
         """The units in all pools of this type: the columns that a pattern has for them."""
-        return sum(pool.nunits for pool in self.of_type(type))
+        return sum(record.nunits for record in self._owner.records if record.type == type)
 
     def projections(self) -> list[Projection]:
-        return [projection for pool in self._pools for projection in pool.proj]
+        return [projection for pool in self._all() for projection in pool.proj]
 
     def weight_groups(self) -> list[list[Projection]]:
         """The projections that use each matrix. Only linked ones share."""
         groups: dict[object, list[Projection]] = {}
         for projection in self.projections():
-            if projection.has_weights:
-                key = projection.rule if projection.constraint_type == "linked" else projection
-                groups.setdefault(key, []).append(projection)
+            kind, _ = rule = projection.rule
+            if kind != "copyback":
+                groups.setdefault(rule if kind == "linked" else projection, []).append(projection)
         return list(groups.values())
 
     def __repr__(self) -> str:
-        return "\n".join(f"pool[{pool.index}] {pool!r}" for pool in self._pools)
+        return "\n".join(f"pool[{pool.index}] {pool!r}" for pool in self._all())
+
+
+def part_at(owner: Design, key: Key) -> Pool | Projection:
+    return Pool.of(owner, key) if len(key) == 1 else Projection.of(owner, key)

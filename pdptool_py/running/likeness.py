@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from pdptool_py.model.patterns import Patterns
@@ -27,11 +29,26 @@ def _same_patterns(old: Patterns, new: Patterns) -> bool:
     )
 
 
+def _same(old: Any, new: Any) -> bool:
+    """A function that trains a network as it builds it may round otherwise on another machine."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old.keys() == new.keys() and all(_same(old[key], new[key]) for key in old)
+    if isinstance(old, tuple | list) and isinstance(new, tuple | list):
+        return len(old) == len(new) and all(map(_same, old, new))
+    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
+        return old.shape == new.shape and np.allclose(old, new, 1e-9, 1e-12, equal_nan=True)
+    if isinstance(old, np.ndarray) or isinstance(new, np.ndarray):
+        return False
+    return bool(old == new or (old != old and new != new))
+
+
 def first_difference(old: Simulation, new: Simulation) -> str | None:
     """What is other about the old network, in words."""
-    then, now = capture(old), capture(new)
-    if any(then.facts[name] != now.facts[name] for name in ("type", "pools", "projections")):
+    then, now = capture(old, drawn=True), capture(new, drawn=True)
+    if then.type != now.type or not _same(then.pools, now.pools):
         return "its network had other pools or projections"
+    if not _same(then.lesions, now.lesions):
+        return "its network had other lesions"
     for before, after in ((old.trainopts, new.trainopts), (old.testopts, new.testopts)):
         for name, value in before.items():
             if not np.array_equal(value, after[name]) and name not in _CHANGE_NO_RESULT:
@@ -39,11 +56,5 @@ def first_difference(old: Simulation, new: Simulation) -> str | None:
     for name, patterns in old.patterns.items():
         if name not in new.patterns or not _same_patterns(patterns, new.patterns[name]):
             return f"its patterns {name!r} were different"
-    # A function that trains the network as it builds it may round otherwise on another machine.
-    if then.arrays.keys() != now.arrays.keys() or not all(
-        values.shape == now.arrays[name].shape
-        and np.allclose(values, now.arrays[name], 1e-9, 1e-12, equal_nan=True)
-        for name, values in then.arrays.items()
-    ):
-        return "its network started from other weights or activations"
-    return None
+    states = [(x.matrices, x.vectors, x.streams) for x in (then.contents, now.contents)]
+    return None if _same(*states) else "its network started from other weights or activations"

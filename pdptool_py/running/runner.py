@@ -164,6 +164,8 @@ class Runner(Simulation):
             self.trained = True
         if process == TRAIN:
             engine.abandon(TEST)
+        elif self.store.written:
+            self.store.carry_writes(TEST)
         try:
             outcome = engine.advance(process, unit, count, passes)
         finally:
@@ -178,7 +180,7 @@ class Runner(Simulation):
         if self._progress is not None and process == TRAIN and not engine.under_way(TRAIN):
             self._progress.note_epoch(engine)
         if self._store is not None and self._store.loans and outcome == PAUSED:
-            self._recall_loans()
+            self.recall_loans()
         return outcome
 
     def _extent(self, request: Request) -> tuple[int, int]:

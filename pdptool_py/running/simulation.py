@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pdptool_py import kernels
 from pdptool_py.errors import NetworkError, OptionError, PatternError, suggest
 from pdptool_py.model.design import Design
 from pdptool_py.model.fitting import check_use, labels_for
 from pdptool_py.model.options import Options
 from pdptool_py.model.patterns import Patterns
+from pdptool_py.model.records import Key, checked_array, checked_finite
 from pdptool_py.model.stream import SEED, Stream, new_seed
 from pdptool_py.model.values import Floats
-from pdptool_py.model.wiring import Pool, Projection, checked_array
-from pdptool_py.programs import program_named
+from pdptool_py.model.wiring import Pool, Projection, part_at
+from pdptool_py.programs import PROGRAMS, program_named
 from pdptool_py.programs.base import PROCESSES, TEST, TRAIN
+from pdptool_py.running.loans import OldLoans
 from pdptool_py.running.place import Place
-from pdptool_py.running.slices import OldSlices
 from pdptool_py.running.store import Contents, Store
 
 if TYPE_CHECKING:
@@ -30,6 +35,18 @@ if TYPE_CHECKING:
 _NO_WEIGHTS = np.empty((0, 0))
 _SETS = ("trainset", "testset")
 _NOT_FOR_THE_ENGINE = frozenset({"nepochs", "fastrun", "wrange", *_SETS})
+# A callback may set these after each pattern, so they must not have the patterns checked again.
+_NOT_ABOUT_PATTERNS = _NOT_FOR_THE_ENGINE | {"lrate", "momentum", "wdecay", "ecrit", "lflag"}
+# Options and fields that starting weights depend on.
+_REDRAWS = frozenset({"wrange", "optimizer", "precision", "actfunction", "mask", "density"})
+
+
+def _set_options(ref: weakref.ref[Simulation], options: Options, changes: dict[str, Any]) -> None:
+    """Options refer to their network weakly, so that it is freed as soon as it is dropped."""
+    if (simulation := ref()) is None:
+        options.given.update(changes)
+    else:
+        simulation.set_options(options, changes)
 
 
 class Simulation(Design):
@@ -42,65 +59,72 @@ class Simulation(Design):
         "__weakref__",
         "_checked",
         "_configured",
-        "_old_slices",
-        "_parked",
+        "_edits",
+        "_old_loans",
         "_seed",
         "_store",
+        "_stream",
         "_testopts",
         "_trainopts",
-        "_undrawn",
         "assigned",
         "keeps_given_weights",
         "lock",
         "name",
+        "parked",
         "patterns",
         "program",
         "restarts",
         "shown_patterns",
-        "stream",
         "trained",
         "training_source",
+        "undrawn",
     )
 
     def __init__(self, type: str, name: str, seed: int | None) -> None:
         super().__init__()
         self.name, self.program = str(name), program_named(type)
         self.lock = threading.RLock()
-        self.stream = Stream()
         self.patterns: dict[str, Patterns] = {}
-        self._trainopts = Options("settrainopts", self.program.train_options, self._set_options)
+        on_change = partial(_set_options, weakref.ref(self))
+        self._trainopts = Options("settrainopts", self.program.train_options, on_change)
         self._testopts = Options(
-            "settestopts", self.program.test_options, self._set_options, self._trainopts
+            "settestopts", self.program.test_options, on_change, self._trainopts
         )
+        self._stream: Stream | None = None
         self._store: Store | None = None
-        self._old_slices = OldSlices()
-        self._parked = Contents()  # what the next engine starts with
+        self._old_loans = OldLoans()
+        self.parked = Contents()  # what the next engine starts with
         self._checked: list[Patterns | None] = [None, None]  # against the present options
-        self.assigned: set[Projection] = set()
+        self.assigned: set[Key] = set()
         self.keeps_given_weights = True
         self.training_source: str | None = None  # the file, or '', that the user loaded to train on
-        self.restarts = 0
+        self.restarts = self._edits = 0
         self.start(new_seed() if seed is None else seed)
 
     def start(self, seed: int) -> None:
         seed = SEED.checked(seed)
         with self.lock:
-            lasting = self._lasting()
-            if self._store is not None:
-                self._store.end_loans()
-            self._seed, self._store, self._parked = seed, None, lasting
+            self.park(self._lasting(), undrawn=True, seed=seed)
             self.assigned = set() if self.program.learns else self.assigned
             self.shown_patterns: Patterns | str | None = None  # or, if restored, just cpname
-            self.trained, self._undrawn, self._configured = False, True, False
-            self.restarts += 1
+            self.trained = False
 
     def _lasting(self) -> Contents:
         """What a new start keeps. Without learning, weights and inputs are the user's own."""
         if self.program.learns:
             return Contents()
-        held = self._parked if self._store is None else self.contents()
+        held = self.contents(drawn=False)
         inputs = {key: values for key, values in held.vectors.items() if key[0] == "extinput"}
         return Contents(held.matrices, inputs)
+
+    def park(self, contents: Contents, undrawn: bool, seed: int | None = None) -> None:
+        """Give up the engine. The next starts with these contents, and draws what they lack."""
+        if self._store is not None:
+            self._store.end_loans()
+        self._store, self.parked, self.undrawn, self._configured = None, contents, undrawn, False
+        self._seed: int = self._seed if seed is None else seed
+        self.restarts += 1
+        self._edits += 1
 
     @property
     def type(self) -> str:
@@ -108,7 +132,22 @@ class Simulation(Design):
 
     @property
     def seed(self) -> int:
-        return int(self._seed)
+        return self._seed
+
+    @property
+    def stream(self) -> Stream:
+        _ = self.store
+        assert self._stream is not None
+        return self._stream
+
+    @property
+    def edits(self) -> int:
+        with self.lock:
+            if self._store is not None:
+                self._take_in(self._store, strictly=False)
+            return self._edits
+
+    # Options and patterns.
 
     @property
     def trainopts(self) -> Options:
@@ -118,7 +157,7 @@ class Simulation(Design):
     def testopts(self) -> Options:
         return self._testopts
 
-    def _set_options(self, options: Options, changes: dict[str, Any]) -> None:
+    def set_options(self, options: Options, changes: dict[str, Any]) -> None:
         for name in _SETS:
             if changes.get(name) and changes[name] not in self.patterns:
                 wanted = changes[name]
@@ -126,15 +165,21 @@ class Simulation(Design):
                     f"No patterns are named {wanted!r}. {suggest(wanted, self.patterns)}"
                 )
         with self.lock:
-            if "wrange" in changes and not self.trained:
-                self._recall_loans()
-                self._undrawn = True
+            if not _REDRAWS.isdisjoint(changes):
+                self._redraw_if_untrained()
+            if changes.get("precision", (old := options.get("precision"))) != old:
+                restarts = self.restarts
+                self.park(self.contents(drawn=False), self.undrawn or not self.trained)
+                self.restarts = restarts
             if self.trained and self.program.resting_option in changes:
                 _ = self.store  # a pool that was just added rests at the old level
             options.given.update(changes)
+            self._edits += 1
             self._configured &= _NOT_FOR_THE_ENGINE.issuperset(changes)
+            if not _NOT_ABOUT_PATTERNS.issuperset(changes):
+                self._checked = [None, None]
             if (resting := self.program.resting_option) in changes and not self.trained:
-                for pool in self._pool[1:]:
+                for pool in self.pool[1:]:
                     pool.activation = changes[resting]
 
     def patterns_for(self, process: int) -> Patterns | None:
@@ -145,50 +190,90 @@ class Simulation(Design):
 
     @property
     def store(self) -> Store:
-        if self._store is None or self._undrawn:
+        if self._store is None or self.undrawn:
             with self.lock:
                 store = self._store or self._new_store()
-                store.restore(self._parked)
-                self._draw_weights(store)
-                self._bring_to_rest(store)
-                self._store, self._parked, self._undrawn = store, Contents(), False
+                if self.undrawn:
+                    self._draw_weights(store)
+                    self._bring_to_rest(store)
+                self._store, self.parked, self.undrawn = store, Contents(), False
         assert self._store is not None
         return self._store
 
     def _new_store(self) -> Store:
-        return Store(self.program, self._pool, self.stream, self._old_slices)
+        pools, kernel = self.pool, kernels.load(self._trainopts.get("precision", "double"))
+        self._stream = self._stream or Stream()
+        engine = self.program.build(kernel, pools, self._stream)
+        store = Store(self.program, engine, pools, self._old_loans)
+        store.restore(self.parked)
+        if self.parked.streams:
+            self._stream.restore(self._seed, self.parked.streams)
+        self._checked = [None, None]
+        return store
 
     def _draw_weights(self, store: Store) -> None:
         """Until training, all weights come from the seed. After it only new projections draw."""
+        assert self._stream is not None
         if not self.trained:
-            self.stream.seed(self._seed)
-        for projection in store.leaders:
-            if self.trained and ("weight", projection) in self._parked.matrices:
+            self._stream.seed(self._seed)
+        for key in store.leaders:
+            if self.trained and ("weight", key) in self.parked.matrices:
                 continue
-            weights = self.program.starting_weights(projection, self.stream, self._trainopts)
-            given = projection.given_weight
-            is_fixed = projection.lrate == 0 or not self.program.learns
-            if given is not None and (self.keeps_given_weights or is_fixed):
+            projection = Projection.of(self, key)
+            weights = self.program.starting_weights(projection, self._stream, self._trainopts)
+            if (given := self.given_weight_of(projection)) is not None:
                 weights = given
-            if projection not in self.assigned:
-                store.write("weight", projection, weights)
+            if key not in self.assigned:
+                store.write_intact("weight", key, weights)
+
+    def given_weight_of(self, projection: Projection) -> Floats | None:
+        """The weights that it starts from in place of the seed's."""
+        is_fixed = projection.lrate == 0 or not self.program.learns
+        return projection.given_weight if self.keeps_given_weights or is_fixed else None
+
+    def _redraw_if_untrained(self) -> None:
+        if not self.trained:
+            self.recall_loans()
+            self.undrawn = True
 
     def _bring_to_rest(self, store: Store) -> None:
-        if (resting := self.program.resting_option) is not None:
-            for pool in self._pool[1:]:
-                if ("activation", pool, TEST) not in self._parked.vectors:
-                    store.write("activation", pool, np.full(pool.shape, self._testopts[resting]))
+        if (resting := self.program.resting_option) is not None and self._store is None:
+            for pool in self.pool[1:]:
+                if ("activation", pool.index, TEST) not in self.parked.vectors:
+                    level = np.full(pool.shape, self._testopts[resting])
+                    store.write("activation", pool.key, level)
 
-    def _note_assigned(self) -> None:
-        if self._store is not None and not (self.trained and self.program.learns):
-            for projection in self._store.changed_weights():
-                self.assigned.update(self.sharing_with(projection))
+    def _take_in(self, store: Store, strictly: bool = True) -> None:
+        """Bring in what was written to borrowed arrays. If not `strictly`, bad values just wait."""
+        for field in [field for field, loan in store.loans.items() if loan.is_written]:
+            part = part_at(self, field[1])
+            try:
+                if not store.engine.diverged:
+                    _check_values(field[0], part, store.loans[field].array)
+            except NetworkError:
+                if strictly:
+                    raise
+            else:
+                store.take_in(field)
+                self._note_written(field[0], part)
 
-    def _recall_loans(self) -> None:
+    def _note_written(self, name: str, part: Pool | Projection) -> None:
+        self._edits += 1
+        if name == "weight" and isinstance(part, Projection):
+            self.assigned.update(each.key for each in self.sharing_with(part))
+
+    def recall_loans(self) -> None:
         if self._store is not None:
-            self._note_assigned()
-            self._store.take_in()
+            self._take_in(self._store)
             self._store.end_loans()
+
+    def _check_old_loans(self, thoroughly: bool = False) -> None:
+        if self._old_loans and (field := self._old_loans.written(thoroughly)):
+            name, part = field[0], part_at(self, field[1])
+            raise NetworkError(
+                f"You wrote to an old slice of the {name} of {part}, which did not change "
+                f"the network. After a run, read .{name} again and write to that."
+            )
 
     def ready(self, process: int, patterns: Patterns | None = None) -> Machine:
         """The engine, up to date with the description and ready to run. Hold the lock."""
@@ -204,26 +289,30 @@ class Simulation(Design):
             raise PatternError(
                 f"There are no patterns to {kind} on: use loadpattern(..., usefor={kind!r})."
             )
-        if self._old_slices:
-            self._old_slices.check()
+        if self._old_loans:
+            self._check_old_loans()
         if store.loans:
-            self._recall_loans()
+            self.recall_loans()
         if self._checked[process] is not patterns:
             self._bind(store, process, patterns)
+        if store.written and process == TRAIN:  # a test takes them once it has begun
+            store.carry_writes(TRAIN)
         return store.engine
 
     def _configure(self, store: Store) -> None:
-        self.program.check_network(self._pool)
-        self.program.configure(store.engine, self._pool, self._trainopts, self._testopts)
-        self._configured, self._checked = True, [None, None]
+        pools = self.pool
+        self.program.check_network(pools)
+        self.check_unit_fields()
+        self.program.configure(store.engine, pools, self._trainopts, self._testopts)
+        self._configured = True
 
     def _bind(self, store: Store, process: int, patterns: Patterns) -> None:
         program, options = self.program, self._testopts if process else self._trainopts
-        is_new = store.bound[process] is not patterns
+        pools, is_new = self.pool, store.bound[process] is not patterns
         if is_new:
-            program.check_patterns(patterns, self._pool)
-        check_use(patterns, self._pool, program.name, process == TRAIN)
-        program.check_run(process, patterns, self._pool, options)
+            program.check_patterns(patterns, pools)
+        check_use(patterns, pools, program.name, process == TRAIN)
+        program.check_run(process, patterns, pools, options)
         if is_new:
             store.bind(process, patterns)
         if process == TRAIN and program.repeats(options):
@@ -235,83 +324,28 @@ class Simulation(Design):
         store = self.store
         if not self._configured:
             self._configure(store)
-        if store.loans:
-            self._note_assigned()
-            store.take_in()
+        self._take_in(store)
         return store.engine
 
-    def contents(self) -> Contents:
+    def contents(self, drawn: bool = True) -> Contents:
+        """Unless they must be `drawn`, no engine is made just for this."""
         with self.lock:
+            self._check_old_loans(thoroughly=drawn)
+            if self._store is None and not (drawn and self.undrawn):
+                return self.parked
             store = self.store
-            self._note_assigned()
-            return store.contents()
+            self._take_in(store)
+            return replace(store.contents(), streams=self.stream.states())
 
-    def refill(self, contents: Contents) -> None:
-        """Replace the engine with one that holds exactly these contents."""
-        store = self._new_store()
-        store.restore(contents)
-        self._store, self._undrawn, self._configured = store, False, False
-
-    @contextmanager
-    def _rewiring(self) -> Iterator[None]:
+    def prepare(self, process: int) -> Place:
         with self.lock:
-            store = self._store
-            if store is None:
-                yield
-                return
-            contents = self.contents()
-            yield
-            store.end_loans()
-            # The patterns may no longer fit, so passes start afresh.
-            contents.passes = [(None, place, order) for _, place, order in contents.passes]
-            self._store, self._parked, self._configured = None, contents, False
-            self.restarts += 1
-
-    # What pools and projections ask of their network.
-
-    def lend(self, name: str, part: Pool | Projection) -> Floats:
-        if isinstance(part, Projection) and not part.has_weights:
-            return _NO_WEIGHTS
-        with self.lock:
-            return self.store.lend(name, part)
-
-    def assign(self, name: str, part: Pool | Projection, values: ArrayLike) -> None:
-        if isinstance(part, Pool) and part.type == "bias":
-            raise NetworkError("The bias unit is fixed at 1.")
-        if isinstance(part, Projection) and not part.has_weights:
-            raise NetworkError(f"A copyback has no weights, and {part} is one.")
-        with self.lock:
-            self.store.assign(
-                name, part, checked_array(values, part.shape, f"The {name} of {part}")
-            )
-            if name == "weight" and isinstance(part, Projection):
-                self.assigned.update(self.sharing_with(part))
-
-    def is_assigned(self, projection: Projection) -> bool:
-        with self.lock:
-            self._note_assigned()
-            return projection in self.assigned
-
-    def labels_of(self, pool: Pool) -> tuple[str, ...]:
-        training, testing = (self.patterns_for(process) for process in range(2))
-        return labels_for(pool, self._pool, training) or labels_for(pool, self._pool, testing)
-
-    def set_lrate(self, projection: Projection, lrate: float) -> None:
-        with self.lock:
-            if projection.given_weight is not None:
-                _ = self.store  # freezing keeps the weights as they are, even if not yet drawn
-            for each in self.sharing_with(projection):
-                each.given_lrate = lrate
-            self._configured = False
-
-    def _pool_types(self) -> tuple[str, ...]:
-        return self.program.pool_types
-
-    def _check_pool(self, pool: Pool) -> None:
-        self.program.check_pool(pool)
+            self.recall_loans()
+            written = dict(self.store.written)
+            self.ready(process)
+            self.store.written = written  # they are for the next run, which this is not
+            return self.place(process)
 
     def begin_epoch(self, order: Sequence[int]) -> None:
-        """Start an epoch that presents the sequences in this order, counted from 0."""
         with self.lock:
             engine = self.ready(TRAIN)
             patterns = self.patterns_for(TRAIN)
@@ -327,14 +361,140 @@ class Simulation(Design):
         patterns = store.bound[process]
         return Place(PROCESSES[process], patterns, at["under_way"], at["patno"] - 1, *counts)
 
-    def weights(self) -> dict[Projection, Floats]:
-        """To look at now. Hold the lock."""
-        self._old_slices.check()
-        return {each: self.store.peek("weight", each) for each in self.store.matrix_of}
-
     @property
     def cpname(self) -> str:
         shown = self.shown_patterns
         if isinstance(shown, Patterns):
             return shown.names[self.store.engine.patno - 1]
         return shown or ""
+
+    # All the weights at once.
+
+    def weights(self, intact: bool) -> dict[Projection, Floats]:
+        """Copies. If `intact`, links that lesions have cut show what healing would put back."""
+        with self.lock:
+            store, weights = self.store, {}
+            self._check_old_loans(thoroughly=not intact)
+            self._take_in(store, strictly=intact)
+            for key in store.matrix_of:
+                projection = Projection.of(self, key)
+                values = (store.read_intact if intact else store.peek)("weight", key)
+                mask = projection.mask
+                weights[projection] = values.copy() if mask is None else np.where(mask, values, 0)
+            return weights
+
+    def set_weights(self, weights: Mapping[Projection, ArrayLike], clears_momentum: bool) -> None:
+        """They go beneath any lesion. If one does not fit, nothing changes."""
+        checked = {x: checked_finite(y, x.shape, f"The weight of {x}") for x, y in weights.items()}
+        others = set(self.program.matrices + self.program.private_matrices) - {"weight", "last_wed"}
+        with self.lock:
+            store = self.store
+            for projection, values in checked.items():
+                cleared = dict.fromkeys(others if clears_momentum else (), np.zeros(values.shape))
+                for name, matrix in ({"weight": values} | cleared).items():
+                    store.write_intact(name, projection.key, matrix)
+                    store.end_loans([store.field(name, projection.key)])
+                self._note_written("weight", projection)
+
+    # What pools and projections ask of their network.
+
+    def _check_field(self, name: str, part: Pool | Projection) -> None:
+        if name not in (self.program.vectors if isinstance(part, Pool) else self.program.matrices):
+            raise AttributeError(f"In {self.program.name}, {part} has no {name}.")
+
+    def lend(self, name: str, part: Pool | Projection) -> Floats:
+        if isinstance(part, Projection) and not part.has_weights:
+            return _NO_WEIGHTS
+        self._check_field(name, part)
+        with self.lock:
+            if self._old_loans and (name, part.key) not in self.store.loans:
+                self._check_old_loans()
+            return self.store.lend(name, part.key)
+
+    def peek(self, name: str, part: Pool | Projection) -> Floats:
+        if isinstance(part, Projection) and not part.has_weights:
+            return _NO_WEIGHTS
+        self._check_field(name, part)
+        with self.lock:
+            return self.store.peek(name, part.key)
+
+    def assign(self, name: str, part: Pool | Projection, values: ArrayLike) -> None:
+        if isinstance(part, Pool) and part.type == "bias":
+            raise NetworkError("The bias unit is fixed at 1.")
+        if isinstance(part, Projection) and not part.has_weights:
+            raise NetworkError(f"A copyback has no weights, and {part} is one.")
+        self._check_field(name, part)
+        array = checked_array(values, part.shape, f"The {name} of {part}")
+        _check_values(name, part, array)
+        with self.lock:
+            is_building = self._store is None and self.undrawn and not self.trained
+            if (
+                is_building
+                and name == "weight"
+                and isinstance(part, Projection)
+                and not self.lesions
+            ):
+                # Making an engine for each new projection would take quadratic time.
+                given = {(name, each.key): array for each in self.sharing_with(part)}
+                self.parked = replace(self.parked, matrices=self.parked.matrices | given)
+            else:
+                self.store.assign(name, part.key, array)
+            self._note_written(name, part)
+
+    def is_assigned(self, projection: Projection) -> bool:
+        with self.lock:
+            if self._store is not None:
+                self._take_in(self._store, strictly=False)
+            return projection.key in self.assigned
+
+    def labels_of(self, pool: Pool) -> tuple[str, ...]:
+        training, testing = (self.patterns_for(process) for process in range(2))
+        return labels_for(pool, self.pool, training) or labels_for(pool, self.pool, testing)
+
+    def _pool_types(self) -> tuple[str, ...]:
+        return self.program.pool_types
+
+    def _check_pool(self, pool: Pool) -> None:
+        self.program.check_pool(pool)
+
+    def _require(self, feature: str, what: str) -> None:
+        if feature not in self.program.features:
+            others = [name for name, each in PROGRAMS.items() if feature in each.features]
+            hint = f" These do: {', '.join(others)}." if others else ""
+            if feature in self.program.train_options:
+                hint = f" It has the option {feature}: set that with settrainopts."
+            raise NetworkError(f"{self.type} does not have {what}.{hint}")
+
+    @contextmanager
+    def _rewiring(self) -> Iterator[None]:
+        with self.lock:
+            contents = self.contents(drawn=False)
+            yield
+            # The patterns may no longer fit, so passes start afresh.
+            afresh = replace(contents, passes=[(None, *each[1:]) for each in contents.passes])
+            self.park(afresh, undrawn=True)
+
+    @contextmanager
+    def _changing(self, field: str, part: Pool | Projection) -> Iterator[None]:
+        with self.lock:
+            projection = part if isinstance(part, Projection) else None
+            if projection is not None and field != "lrate":
+                self.recall_loans()
+            elif projection is not None and projection.given_weight is not None:
+                _ = self.store  # freezing keeps the weights as they are, even if not yet drawn
+            if field in _REDRAWS:
+                self._redraw_if_untrained()
+            yield
+            if projection is not None and field != "lrate" and self._store is not None:
+                self._store.set_live(projection.key, projection.live)
+            self._edits += 1
+            self._configured &= field in ("unames", "positions")
+            if field == "actfunction":
+                self._checked = [None, None]
+
+
+def _check_values(name: str, part: Pool | Projection, values: Floats) -> None:
+    if values.shape != part.shape:
+        raise NetworkError(f"The {name} of {part} must keep its shape, {part.shape}.")
+    if name != "target" and not np.isfinite(values).all():
+        raise NetworkError(f"The {name} of {part} cannot be NaN or infinite.")

@@ -1,149 +1,199 @@
-"""An engine, and the arrays that users have borrowed from it."""
+"""An engine, with the arrays that users have borrowed from it and the links that are cut."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pdptool_py import kernels
-from pdptool_py.errors import NetworkError
 from pdptool_py.model.patterns import Patterns
-from pdptool_py.model.stream import Stream
+from pdptool_py.model.records import Flags, Key
+from pdptool_py.model.stream import StreamState
 from pdptool_py.model.values import Floats, Ints
-from pdptool_py.model.wiring import Pool, Pools, Projection
+from pdptool_py.model.wiring import Pools
 from pdptool_py.programs.base import TEST, TRAIN, Program
-from pdptool_py.running.slices import Key, OldSlices
+from pdptool_py.running.loans import Field, Loan, OldLoans
+
+if TYPE_CHECKING:
+    from pdptool_py._fast import Machine
+
+_CARRIED_ON = ("activation", "netinput")  # the vectors that a next step may read
 
 
 @dataclass
 class Contents:
-    """All that an engine holds, as plain arrays that suit any build of it."""
+    """All that an engine holds, as plain arrays that suit any build of it. They never change."""
 
-    matrices: dict[tuple[str, Projection], Floats] = field(default_factory=dict)
-    vectors: dict[tuple[str, Pool, int], Floats] = field(default_factory=dict)
+    matrices: dict[Field, Floats] = field(default_factory=dict)  # as they are beneath any cut
+    vectors: dict[tuple[str, int, int], Floats] = field(default_factory=dict)  # by pool, process
     counters: dict[str, Any] = field(default_factory=dict)
     passes: list[tuple[Patterns | None, dict[str, Any], Ints]] = field(default_factory=list)
+    streams: list[StreamState] = field(default_factory=list)
+    written: tuple[Field, ...] = ()  # vectors that the user has set since the last run
 
 
 class Store:
-    """The engine for one wiring of a network."""
+    """The engine for one wiring of a network. It knows pools and projections by their keys."""
 
-    __slots__ = ("bound", "engine", "leaders", "loans", "matrix_of", "old", "pools", "program")
+    __slots__ = (
+        "_beneath",
+        "_cut",
+        "_in_loops",
+        "_npools",
+        "bound",
+        "engine",
+        "leaders",
+        "loans",
+        "matrix_of",
+        "old",
+        "program",
+        "written",
+    )
 
-    def __init__(self, program: Program, pools: Pools, stream: Stream, old: OldSlices) -> None:
+    def __init__(self, program: Program, engine: Machine, pools: Pools, old: OldLoans) -> None:
         groups = pools.weight_groups()
-        self.program, self.pools = program, list(pools)
-        self.engine = program.build(kernels.load(), pools, stream)
-        self.leaders = [group[0] for group in groups]
-        self.matrix_of = {each: index for index, group in enumerate(groups) for each in group}
-        self.loans: dict[Key, Floats] = {}
-        self.old = old
+        self.program, self.engine, self._npools, self.old = program, engine, len(pools), old
+        self.leaders = [group[0].key for group in groups]
+        self.matrix_of = {each.key: index for index, group in enumerate(groups) for each in group}
+        self.loans: dict[Field, Loan] = {}
+        self.written: dict[Field, Floats] = {}
         self.bound: list[Patterns | None] = [None, None]
+        self._cut: dict[int, Flags] = {}  # by matrix
+        self._beneath: dict[tuple[str, int], Floats] = {}  # the values that cut links had
+        copybacks = [each.key for each in pools.projections() if not each.has_weights]
+        self._in_loops = {pool for key in copybacks for pool in key}
+        for first, *_ in groups:
+            if (live := first.live) is not None:
+                self.set_live(first.key, live)
 
-    def _key(self, name: str, part: Pool | Projection) -> Key:
-        if name not in (self.program.vectors if isinstance(part, Pool) else self.program.matrices):
-            raise AttributeError(f"In {self.program.name}, {part} has no {name}.")
-        return name, self.leaders[self.matrix_of[part]] if isinstance(part, Projection) else part
+    def field(self, name: str, key: Key) -> Field:
+        return name, key if len(key) == 1 else self.leaders[self.matrix_of[key]]
 
-    def read(self, name: str, part: Pool | Projection) -> Floats:
+    def read(self, name: str, key: Key) -> Floats:
         """A new array of the engine's own values, whatever is on loan."""
-        if isinstance(part, Pool):
-            return self.engine.read_vector(name, part.index, self.engine.shown)
-        return self.engine.read_matrix(name, self.matrix_of[part])
+        if len(key) == 1:
+            return self.engine.read_vector(name, key[0], self.engine.shown)
+        return self.engine.read_matrix(name, self.matrix_of[key])
 
-    def write(self, name: str, part: Pool | Projection, values: Floats) -> None:
-        if isinstance(part, Pool):
-            self.engine.write_vector(name, part.index, self.engine.shown, values)
+    def write(self, name: str, key: Key, values: Floats) -> None:
+        """Cut links stay 0."""
+        if len(key) == 1:
+            self.engine.write_vector(name, key[0], self.engine.shown, values)
         else:
-            self.engine.write_matrix(name, self.matrix_of[part], values)
+            cut = self._cut.get(index := self.matrix_of[key])
+            self.engine.write_matrix(
+                name, index, values if cut is None else np.where(cut, 0, values)
+            )
 
-    def peek(self, name: str, part: Pool | Projection) -> Floats:
+    # Cut links. The engine holds 0 for them, and healing needs what they were.
+
+    def read_intact(self, name: str, key: Key) -> Floats:
+        values, index = self.read(name, key), self.matrix_of[key]
+        if index in self._cut:
+            values[self._cut[index]] = self._beneath[name, index]
+        return values
+
+    def write_intact(self, name: str, key: Key, values: Floats) -> None:
+        if (index := self.matrix_of[key]) in self._cut:
+            self._beneath[name, index] = values[self._cut[index]]
+        self.write(name, key, values)
+
+    def set_live(self, key: Key, live: Flags | None) -> None:
+        names, index = self.program.matrices + self.program.private_matrices, self.matrix_of[key]
+        intact = {name: self.read_intact(name, key) for name in names}
+        self._cut.pop(index, None)
+        if live is not None:
+            self._cut[index] = ~live
+        for name, values in intact.items():
+            self.write_intact(name, key, values)
+
+    # Loans.
+
+    def peek(self, name: str, key: Key) -> Floats:
         """The present values, to look at now and not to keep or change."""
-        loan = self.loans.get(self._key(name, part))
-        return self.read(name, part) if loan is None else loan
+        return self.lend(name, key) if self.field(name, key) in self.loans else self.read(name, key)
 
-    def lend(self, name: str, part: Pool | Projection) -> Floats:
-        key = self._key(name, part)
-        if key not in self.loans:
-            if key in self.old:
-                self.old.check()
-            self.loans[key] = self.read(name, part).view()  # so that its slices can be counted
-            self.loans[key].flags.writeable = not (isinstance(part, Pool) and part.type == "bias")
-        return self.loans[key]
+    def lend(self, name: str, key: Key) -> Floats:
+        loan = self.loans.get(field := self.field(name, key))
+        if loan is None:
+            loan = self.loans[field] = Loan(self.read(name, key))
+            if key == (0,):
+                loan.array.flags.writeable = False
+        elif self._cut and (cut := self._cut.get(self.matrix_of.get(key, -1))) is not None:
+            loan.array[cut] = 0
+        return loan.array
 
-    def assign(self, name: str, part: Pool | Projection, values: Floats) -> None:
-        key = self._key(name, part)
-        self._check(name, part, values)
-        self.write(name, part, values)
-        if key in self.loans:
-            self.old.retire(key, self.loans.pop(key))
+    def assign(self, name: str, key: Key, values: Floats) -> None:
+        self._take(name, key, values)
+        self.end_loans([self.field(name, key)])
 
-    def changed_weights(self) -> list[Projection]:
-        """The projections whose borrowed weights have been written to."""
-        return [
-            part
-            for (name, part), values in self.loans.items()
-            if name == "weight"
-            and isinstance(part, Projection)
-            and not np.array_equal(values, self.read(name, part))
-        ]
+    def take_in(self, field: Field) -> None:
+        """Bring in what was written to a borrowed array, which stays on loan."""
+        values = self.lend(*field)
+        self._take(*field, values)
+        self.loans[field].known = values.tobytes()
 
-    def take_in(self) -> None:
-        """Bring in what was written to borrowed arrays, which stay on loan."""
-        for (name, part), values in self.loans.items():
-            if not self.engine.diverged:
-                self._check(name, part, values)
-        for (name, part), values in self.loans.items():
-            self.write(name, part, values)
+    def _take(self, name: str, key: Key, values: Floats) -> None:
+        self.write(name, key, values)
+        if name in _CARRIED_ON and self.program.learns:
+            self.written[name, key] = values.copy()
 
-    def end_loans(self) -> None:
-        for key, values in self.loans.items():
-            self.old.retire(key, values)
-        self.loans.clear()
+    def end_loans(self, fields: Iterable[Field] | None = None) -> None:
+        for each in list(self.loans) if fields is None else fields:
+            if each in self.loans:
+                self.old.end(each, self.loans.pop(each))
 
-    def _check(self, name: str, part: Pool | Projection, values: Floats) -> None:
-        if values.shape != part.shape:
-            raise NetworkError(f"The {name} of {part} must keep its shape, {part.shape}.")
-        if name != "target" and not np.isfinite(values).all():
-            raise NetworkError(f"The {name} of {part} cannot be NaN or infinite.")
+    def carry_writes(self, process: int) -> None:
+        """Training and testing each have their own vectors. A write is for whichever runs next."""
+        engine, sets_context = self.engine, False
+        for (name, key), values in self.written.items():
+            engine.write_vector(name, key[0], process, values)
+            sets_context |= name == "activation" and key[0] in self._in_loops
+        if sets_context and not (place := engine.place(process))["has_previous"]:
+            engine.set_place(process, {**place, "has_previous": True}, engine.order(process))
+        self.written.clear()
+
+    # All of it.
 
     def bind(self, process: int, patterns: Patterns) -> None:
         self.engine.set_patterns(process, self.program.for_engine(patterns))
         self.bound[process] = patterns
 
     def contents(self) -> Contents:
-        self.old.check()
-        self.take_in()
         engine, program = self.engine, self.program
-        contents = Contents(counters={name: getattr(engine, name) for name in program.counters})
+        counters = {name: getattr(engine, name) for name in program.counters}
+        contents = Contents(counters=counters, written=tuple(self.written))
         for name in program.matrices + program.private_matrices:
-            for projection, index in self.matrix_of.items():
-                values = engine.read_matrix(name, index)
-                if name == "weight" or values.any():
-                    contents.matrices[name, projection] = values
+            shared = [self.read_intact(name, key) for key in self.leaders]
+            for key, index in self.matrix_of.items():
+                if name == "weight" or np.count_nonzero(shared[index]):
+                    contents.matrices[name, key] = shared[index]
         for process in (TRAIN, TEST):
             for name in program.vectors + program.private_vectors:
-                for pool in self.pools:
-                    values = engine.read_vector(name, pool.index, process)
-                    if pool.type != "bias" and values.any():
+                for pool in range(1, self._npools):
+                    if np.count_nonzero(values := engine.read_vector(name, pool, process)):
                         contents.vectors[name, pool, process] = values
             place = engine.place(process)
             contents.passes.append((self.bound[process], place, engine.order(process)))
         return contents
 
     def restore(self, contents: Contents) -> None:
-        for (name, projection), values in contents.matrices.items():
-            if projection in self.matrix_of and self._key("weight", projection)[1] is projection:
-                self.write(name, projection, values)
+        engine = self.engine
+        for (name, key), values in contents.matrices.items():
+            if key in self.matrix_of and self.field(name, key)[1] == key:
+                self.write_intact(name, key, values)
         for (name, pool, process), values in contents.vectors.items():
-            self.engine.write_vector(name, pool.index, process, values)
+            engine.write_vector(name, pool, process, values)
         for process, (patterns, place, order) in enumerate(contents.passes):
             if patterns is not None:
                 self.bind(process, patterns)
             under_way = place["under_way"] and patterns is not None
-            self.engine.set_place(process, {**place, "under_way": under_way}, order)
+            engine.set_place(
+                process, engine.place(process) | place | {"under_way": under_way}, order
+            )
         for name in self.program.counters:
             if name in contents.counters:
-                setattr(self.engine, name, contents.counters[name])
+                setattr(engine, name, contents.counters[name])
+        self.written.update({each: self.read(*each) for each in contents.written})

@@ -1,4 +1,4 @@
-"""`.net` files: MATLAB assignments to `net`, read as data. Nothing in one is ever run."""
+"""The text of `.net` files: MATLAB assignments to `net`, read as data. Nothing in one is run."""
 
 from __future__ import annotations
 

@@ -1,14 +1,9 @@
-"""Networks from `.net` files, and back.
-
-A pool's fields are the parameters of `add_pool`, and a projection's are those of `connect`.
-"""
+"""`loadscript` and `savescript`: networks from `.net` files, and back."""
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,27 +11,31 @@ import numpy as np
 
 from pdptool_py.errors import FileError, PDPError, suggest
 from pdptool_py.files import FilePath
-from pdptool_py.formats.netfile import read_net, write_net
+from pdptool_py.formats.net_syntax import read_net, write_net
 from pdptool_py.matlab_parser.data import Record
 from pdptool_py.matlab_parser.refusals import VERSION_3, VERSION_3_FIELDS
-from pdptool_py.model.design import Design
-from pdptool_py.model.names import ours
+from pdptool_py.model.names import ADDED, ours
+from pdptool_py.model.records import PoolRecord, ProjectionRecord
 from pdptool_py.model.wiring import Pool, Projection
 from pdptool_py.running.simulation import Simulation
 
 OPTION_FIELDS = ("trainopts", "testopts")
-REQUIRED = inspect.Parameter.empty
+REQUIRED = object()
 
 
-@cache
-def _known(kind: str) -> dict[str, Any]:
-    """The fields of a network, a pool or a projection, with their defaults."""
-    if kind == "network":
-        return dict.fromkeys(["name", "type", "seed", "pool", *OPTION_FIELDS])
-    method = Design.add_pool if kind == "pool" else Design.connect
-    parameters = list(inspect.signature(method).parameters.values())[1:]
-    defaults = {x.name: x.default for x in parameters if x.name not in ("sender", "receiver")}
-    return defaults | {"proj": None} if kind == "pool" else {"frompool": REQUIRED} | defaults
+def _fields(record: type[PoolRecord | ProjectionRecord]) -> dict[str, Any]:
+    return {name: record._field_defaults.get(name, REQUIRED) for name in record._fields}
+
+
+# The fields of each kind of struct, with their defaults.
+_KNOWN: dict[str, dict[str, Any]] = {
+    "network": dict.fromkeys(["name", "type", "seed", "pool", *OPTION_FIELDS]),
+    "pool": _fields(PoolRecord),
+    "projection": {
+        "frompool" if name == "sender" else name: default
+        for name, default in _fields(ProjectionRecord).items()
+    },
+}
 
 
 class _Builder:
@@ -55,7 +54,7 @@ class _Builder:
         given, record.values = record.values, {}
         for name, value in sorted(given.items(), key=lambda item: record.lines[item[0]]):
             word, line = ours(kind, name), record.lines[name]
-            if word not in _known(kind):
+            if word not in _KNOWN[kind]:
                 yield line, kind, name
             elif word in record.values:
                 raise FileError(self.path, f"{word} is spelt in two ways; use one throughout", line)
@@ -73,11 +72,11 @@ class _Builder:
         if unknown:
             lines = []
             for line, kind, name in unknown:
-                close = suggest(name, _known(kind))
+                close = suggest(name, _KNOWN[kind])
                 guess = f" {close}" if close.startswith("Did") else ""
                 lines.append(f"  line {line}: {name!r}, of a {kind}.{guess}")
             kinds = dict.fromkeys(kind for _, kind, _ in unknown)
-            lines += [f"A {kind} has: {', '.join(_known(kind))}." for kind in kinds]
+            lines += [f"A {kind} has: {', '.join(_KNOWN[kind])}." for kind in kinds]
             raise FileError(self.path, "unknown fields\n" + "\n".join(lines), unknown[0][0])
 
     @contextmanager
@@ -94,7 +93,7 @@ class _Builder:
             raise FileError(self.path, f"{label}: {error}", line) from None
 
     def arguments(self, record: Record, kind: str, label: str) -> dict[str, Any]:
-        for name, default in _known(kind).items():
+        for name, default in _KNOWN[kind].items():
             if default is REQUIRED and name not in record.values:
                 raise FileError(self.path, f"{label} has no {name}", record.line)
         return {name: value for name, value in record.values.items() if name != "proj"}
@@ -139,6 +138,10 @@ class _Builder:
         if is_bias:
             if not (isinstance(values.get("nunits", 1.0), float) and values.get("nunits", 1) == 1):
                 raise FileError(self.path, "the bias pool has one unit", record.lines["nunits"])
+            for name in ADDED["pool"]:
+                if name in values:
+                    with self.blaming(record, label):
+                        setattr(network.pool[0], name, values[name])
             self.names = {str(values.get("name", "bias")): "bias"}
             return network.pool[0]
         if "type" not in values:
@@ -166,34 +169,22 @@ def load_net(path: FilePath, start: Callable[[str, str, Any], Simulation]) -> No
 
 def _given(part: Pool | Projection, kind: str) -> dict[str, Any]:
     """The fields that differ from their defaults, and those that a reader would look for."""
-    fields = {}
-    for name, default in _known(kind).items():
-        value = (
-            getattr(part, f"given_{name}")
-            if hasattr(part, f"given_{name}")
-            else getattr(part, name)
-        )
-        is_unset = (
-            value is None
-            or (isinstance(value, tuple) and not value)
-            or repr(value) == repr(default)
-        )
-        if name != "proj" and (name.endswith("type") or not is_unset):
-            fields[name] = value
+    fields = {"frompool": part.frompool} if isinstance(part, Projection) else {}
+    for name, value in part.record._asdict().items():
+        if name not in ("sender", "proj"):
+            is_set = isinstance(value, np.ndarray) or repr(value) != repr(_KNOWN[kind][name])
+            fields |= {name: value} if is_set or name.endswith("type") else {}
     return fields
 
 
 def _assigned(network: Simulation, restarted: Simulation) -> dict[Projection, dict[str, Any]]:
     """The weights that are not the design's own, other than those that are being learned."""
     learning = network.program.learns and network.trained
+    mine, starts = network.weights(intact=True), restarted.weights(intact=True)
     return {
-        mine: {"weight": mine.weight}
-        for mine, start in zip(
-            network.pool.projections(), restarted.pool.projections(), strict=True
-        )
-        if mine.has_weights
-        and (mine.lrate == 0 or not learning)
-        and not np.array_equal(mine.weight, start.weight)
+        projection: {"weight": weight}
+        for (projection, weight), start in zip(mine.items(), starts.values(), strict=True)
+        if (projection.lrate == 0 or not learning) and not np.array_equal(weight, start)
     }
 
 

@@ -1,0 +1,85 @@
+"""What scripts can do with a network beyond PDPTool's commands. Units count from 1.
+
+These are entered as library functions, so a user's own file of the same name comes first.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from pdptool_py import commands
+from pdptool_py.matlab.core.values import MatlabError, Struct, Value, empty, flat, grid, tidy
+from pdptool_py.matlab.library.registry import function
+from pdptool_py.model.lesions import Lesion
+from pdptool_py.model.values import Option, arguments, table
+from pdptool_py.model.wiring import Pool
+
+
+def _given(command: str, names: str, pairs: tuple[Value, ...]) -> dict[str, Any]:
+    """Name-value pairs, of which the first may lack its name. The network checks the values."""
+    known = table(*(Option(x, "other", None, "", convert=_plain) for x in names.split()))
+    return {x: y for x, y in arguments(command, known, pairs, {}).items() if y is not None}
+
+
+def _plain(value: Value) -> Value:
+    is_cell = isinstance(value, np.ndarray) and value.dtype == object
+    return list(flat(value)) if is_cell else value
+
+
+def _pool(given: Value) -> Pool:
+    pools = commands.current().pool
+    if isinstance(given, str):
+        return pools[given]
+    return pools[int(Option("A pool", "integer", None, "", 1, len(pools)).checked(given)) - 1]
+
+
+def _units(pool: Pool, given: Value) -> Value:
+    if np.asarray(given).dtype.kind not in "iuf":
+        return given
+    number = Option(f"A unit of {pool}", "integer", None, "", 1, pool.nunits)
+    return np.array([number.checked(unit) - 1 for unit in np.ravel(given)], int)
+
+
+def _as_struct(lesion: Lesion) -> Struct:
+    projection, units, links = lesion.projection, lesion.units, lesion.links
+    return Struct(
+        pool=lesion.pool.name,
+        frompool="" if projection is None else projection.frompool,
+        units=empty() if units is None else tidy(units[None] + 1.0),
+        links=empty() if links is None else tidy(links.copy()),
+        _lesion=lesion,
+    )
+
+
+@function("any")
+def lesion(*pairs: Value) -> Struct:
+    given = _given("lesion", "pool units frompool links fraction seed", pairs)
+    if "pool" not in given:
+        raise MatlabError("lesion needs a pool, as in lesion('hidden', 'units', [1 4])")
+    pool = _pool(given.pop("pool"))
+    if "units" in given:
+        given["units"] = _units(pool, given["units"])
+    if "frompool" in given:
+        given["frompool"] = _pool(given["frompool"])
+    return _as_struct(commands.current().lesion(pool, **given))
+
+
+@function("nothing")
+def heal(which: Value = None) -> None:
+    network = commands.current()
+    if which is None:
+        network.heal()
+        return
+    given = [vars(x).get("_lesion") if isinstance(x, Struct) else None for x in flat(grid(which))]
+    if None in given:
+        raise MatlabError("heal takes what lesion gave, or nothing to heal every lesion")
+    for each in network.lesions:
+        if any(each.is_copy_of(other) for other in given):
+            each.heal()
+
+
+@function("any")
+def lesions() -> list[Struct]:
+    return [_as_struct(each) for each in commands.current().lesions]
