@@ -16,3 +16,4 @@ class Place(NamedTuple):
     finished: int  # of those
     presented: int  # steps since the epoch or test began
     step: int  # steps done in the current sequence; 0 once it has ended
+    edits: int  # the network's `edits` when the test began, or training last went on; or -1

@@ -164,6 +164,7 @@ class Runner(Simulation):
             self.trained = True
         if process == TRAIN:
             engine.abandon(TEST)
+            self._edits_when_run[TRAIN] = self._edits
         elif self.store.written:
             self.store.carry_writes(TEST)
         try:
@@ -253,6 +254,7 @@ class Runner(Simulation):
         self._recording = (engine, recording)
         if not resumes:
             engine.begin(TEST, order)
+            self._edits_when_run[TEST] = self._edits
         return request
 
     def last_test(self) -> TestResult | None:

@@ -60,6 +60,7 @@ class Simulation(Design):
         "_checked",
         "_configured",
         "_edits",
+        "_edits_when_run",
         "_old_loans",
         "_seed",
         "_store",
@@ -99,6 +100,7 @@ class Simulation(Design):
         self.keeps_given_weights = True
         self.training_source: str | None = None  # the file, or '', that the user loaded to train on
         self.restarts = self._edits = 0
+        self._edits_when_run = [-1, -1]  # by process
         self.start(new_seed() if seed is None else seed)
 
     def start(self, seed: int) -> None:
@@ -357,7 +359,8 @@ class Simulation(Design):
         store = self.store
         process = store.engine.shown if process is None else process
         at = store.engine.place(process)
-        counts = (at[name] for name in ("count", "position", "presented", "step"))
+        counts = [at[name] for name in ("count", "position", "presented", "step")]
+        counts.append(self._edits_when_run[process])
         patterns = store.bound[process]
         return Place(PROCESSES[process], patterns, at["under_way"], at["patno"] - 1, *counts)
 
