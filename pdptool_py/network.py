@@ -500,9 +500,12 @@ class Network:
         load_net(path, network._create)
         return network
 
-    def save_checkpoint(self, path: FilePath) -> None:
-        """Save everything but the logs, so that `load_checkpoint` can go on bit for bit."""
-        write_checkpoint(path, self._simulation)
+    def save_checkpoint(self, path: FilePath, pattern_folder: FilePath | None = None) -> None:
+        """Save everything but the logs, so that `load_checkpoint` can go on bit for bit.
+
+        Large pattern sets go in `pattern_folder`, if given, where many checkpoints can share them.
+        """
+        write_checkpoint(path, self._simulation, pattern_folder)
 
     @classmethod
     def from_checkpoint(cls, path: FilePath) -> Self:

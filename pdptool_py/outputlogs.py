@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pdptool_py.errors import OptionError, require, suggest
-from pdptool_py.formats.logs import BinaryLog, LogOnDisk, TextLog, plot_log, set_aside
+from pdptool_py.files import naming_failures
+from pdptool_py.formats.log_names import set_aside
+from pdptool_py.formats.logs import BinaryLog, LogFile, TextLog, plot_log, write_all_logs
 from pdptool_py.model.options import UNITS
 from pdptool_py.model.values import Option, arguments, table
 from pdptool_py.programs.base import PROCESSES, Program
-from pdptool_py.running.logs import Log, log_object
+from pdptool_py.running.logs import LogObject, log_object, row_of
 from pdptool_py.running.observers import Observer
 from pdptool_py.running.request import process_named, usual_unit
 
 if TYPE_CHECKING:
     from pdptool_py.network import Network
+
+_only_checks = ContextVar("only_checks", default=False)
 
 
 def _objects(given: Any) -> tuple[str, ...]:
@@ -54,10 +60,44 @@ def _defaults(program: Program, path: Path) -> dict[str, Any]:
 @dataclass
 class OpenLog:
     settings: Mapping[str, Any]
-    log: Log
-    file: LogOnDisk
-    finish: Callable[[Network], None]
+    objects: list[LogObject]
+    file: LogFile
     observer: Observer | None = None  # while it is on
+    is_plotted: bool = True
+
+    def add_row(self, network: Network) -> None:
+        self.file.add(row_of(network, self.objects))
+        self.is_plotted = False
+
+    def finish(self, _: Network) -> None:
+        self.file.end_run()
+        if self.settings["plot"] and not self.is_plotted:
+            self.is_plotted = True
+            plot_log(Path(f"{self.file.path}.png"), self.file.read(), self.file.widths)
+
+    def turn_on(self, network: Network) -> None:
+        self.observer = self.observer or network.observe(
+            self.add_row,
+            process=self.settings["process"],
+            granularity=self.settings["frequency"],
+            on_end=self.finish,
+            report=f"Log {self.file.path.name}",
+        )
+
+    def turn_off(self) -> None:
+        if self.observer is not None:
+            self.observer.close()
+            self.observer = None
+
+
+@contextmanager
+def logs_only_checked() -> Iterator[None]:
+    """For a trial of a user's function: `setoutputlog` checks its arguments and touches no file."""
+    token = _only_checks.set(True)
+    try:
+        yield
+    finally:
+        _only_checks.reset(token)
 
 
 def set_output_log(
@@ -70,48 +110,54 @@ def set_output_log(
     path = Path(given["file"]).resolve()
     defaults = _defaults(network.program, path)
     settings = {name: given[name] for name in defaults if given[name] is not None}
+    if _only_checks.get():
+        _objects_in(network, defaults | settings)
+        return
     old = logs.get(path)
     if old is not None:
         old.finish(network)  # a callback may get here with rows still unwritten
     if old is None and not given["status"] and not settings:
         names = [each.name for each in logs]
         raise OptionError(f"There is no log {given['file']!r}. {suggest(path.name, names)}")
-    same = old is not None and old.file.is_at(path) and settings.items() <= old.settings.items()
+    same = old is not None and settings.items() <= old.settings.items() and old.file.has_its_name()
     if old is None or (given["status"] and not same):
         logs[path] = _open(network, path, {**(old.settings if old else defaults), **settings})
         if old is not None:
-            _switch(network, old, False)
-    _switch(network, logs[path], given["status"])
+            old.turn_off()
+    if given["status"]:
+        logs[path].turn_on(network)
+    else:
+        logs[path].turn_off()
 
 
-def _switch(network: Network, log: OpenLog, on: bool) -> None:
-    if log.observer is not None and not on:
-        log.observer.close()
-        log.observer = None
-    elif log.observer is None and on:
-        log.observer = network.observe(
-            log.log.add_row,
-            process=log.settings["process"],
-            granularity=log.settings["frequency"],
-            on_end=log.finish,
-            report=f"Log {log.file.path.name}",
-        )
+def move_logs(source: Network, copy: Network, process: str | None = None) -> None:
+    """Let a copy of the network carry on its logs, or those of one process."""
+    for path, log in list(source._logs.items()):
+        if process in (None, log.settings["process"]):
+            copy._logs[path] = source._logs.pop(path)
+            if log.observer is not None:
+                log.turn_off()
+                log.turn_on(copy)
+
+
+def _objects_in(network: Network, settings: Mapping[str, Any]) -> list[LogObject]:
+    process_named(settings["process"], network.program)
+    objects = [log_object(network, name) for name in settings["objects"]]
+    if len(_widths(objects)) < len(objects):
+        raise OptionError("The log's objects must all differ.")
+    return objects
+
+
+def _widths(objects: Sequence[LogObject]) -> dict[str, int]:
+    return {each.variable: each.width for each in objects}
 
 
 def _open(network: Network, path: Path, settings: Mapping[str, Any]) -> OpenLog:
-    process_named(settings["process"], network.program)
-    objects = [log_object(network, name) for name in settings["objects"]]
-    widths = {each.variable: each.width for each in objects}
-    if len(widths) < len(objects):
-        raise OptionError("The log's objects must all differ.")
+    objects = _objects_in(network, settings)
+    write_all_logs()  # an earlier log of this name is set aside whole
     if settings["plot"]:
         require("matplotlib", "plot")
-        set_aside(Path(f"{path}.png"))
-    file = (BinaryLog if settings["writemode"] == "binary" else TextLog)(path, widths)
-    log = Log(objects, file)
-
-    def finish(_: Network) -> None:
-        if log.flush() and settings["plot"]:
-            plot_log(Path(f"{file.path}.png"), file.read(), widths)
-
-    return OpenLog(settings, log, file, finish)
+        with naming_failures(picture := Path(f"{path}.png")):
+            set_aside(picture)
+    kind = BinaryLog if settings["writemode"] == "binary" else TextLog
+    return OpenLog(settings, objects, kind(path, _widths(objects)))

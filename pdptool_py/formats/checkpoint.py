@@ -19,7 +19,13 @@ from numpy.typing import NDArray
 
 from pdptool_py.errors import FileError, PDPError
 from pdptool_py.files import FilePath, check_not_input, naming_failures, replacing
-from pdptool_py.formats.pattern_arrays import load_patterns, store_patterns
+from pdptool_py.formats.logs import write_all_logs
+from pdptool_py.formats.pattern_arrays import (
+    load_patterns,
+    share_patterns,
+    shared_patterns,
+    store_patterns,
+)
 from pdptool_py.model.design import check_memory
 from pdptool_py.model.options import Options
 from pdptool_py.model.patterns import Patterns
@@ -59,16 +65,20 @@ def _prefix(key: Key) -> str:
     return f"pool.{key[0]}" if len(key) == 1 else f"projection.{key[0]}.{key[1]}"
 
 
-def write_checkpoint(path: FilePath, simulation: Simulation) -> None:
+def write_checkpoint(
+    path: FilePath, simulation: Simulation, pattern_folder: FilePath | None
+) -> None:
     check_not_input(path)
     with simulation.lock:
         snapshot = capture(simulation, drawn=True)
         options = [_options(simulation.trainopts), _options(simulation.testopts)]
+    write_all_logs()  # so that none is behind the checkpoint
     arrays: dict[str, Any] = {}
     facts = _design(snapshot, arrays) | _state(snapshot, arrays)
     facts["options"] = dict(zip(PROCESSES, options, strict=True))
     sets = {
-        name: store_patterns(patterns, f"patterns.{number}", arrays)
+        name: (pattern_folder and share_patterns(patterns, pattern_folder, path))
+        or store_patterns(patterns, f"patterns.{number}", arrays)
         for number, (name, patterns) in enumerate(snapshot.patterns.items())
     }
     header = {"format": FORMAT, "version": VERSION, "network": facts, "patterns": sets}
@@ -157,7 +167,11 @@ def read_checkpoint(path: FilePath, start: Callable[[str, str, int], Simulation]
         simulation = start(facts["type"], facts["name"], facts["seed"])
         _take_design(simulation, facts, arrays)
         for number, (name, saved) in enumerate(header["patterns"].items()):
-            simulation.patterns[name] = load_patterns(saved, f"patterns.{number}", arrays)
+            simulation.patterns[name] = (
+                shared_patterns(saved, path)
+                if "file" in saved
+                else load_patterns(saved, f"patterns.{number}", arrays)
+            )
         _take_options(simulation.trainopts, facts["options"]["train"])
         _take_options(simulation.testopts, facts["options"]["test"])
         _take_state(simulation, facts, arrays)

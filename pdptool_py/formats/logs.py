@@ -1,105 +1,254 @@
-"""Log files: text with a row per event, or a MAT-file with a variable per object."""
+"""Log files: text with a row per event, or a MAT-file with a variable per object.
+
+Rows wait in memory until a run ends, or until a thread writes them within `LAG_SECONDS`.
+"""
 
 from __future__ import annotations
 
 import math
 import os
+import sys
+import threading
+import time
 import warnings
+from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Mapping
-from itertools import count
+from functools import cache
 from pathlib import Path
-from typing import ClassVar
-from weakref import WeakValueDictionary
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from pdptool_py.errors import FileError, PDPWarning
 from pdptool_py.files import naming_failures, number_rows, replacing
-from pdptool_py.formats.matfile import read_mat, write_mat
+from pdptool_py.formats.log_names import Mark, new_file, reopened, set_aside
+from pdptool_py.formats.matfile import write_mat
 from pdptool_py.model.values import Floats
 
-
-def _free_name(path: Path) -> Path:
-    names = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in count(1))
-    return next(name for name in names if not os.path.lexists(name))
-
-
-def set_aside(path: Path) -> Path | None:
-    """Keep a file that is already there under a numbered name, and return that."""
-    if path.is_dir():
-        raise FileError(path, "this is a folder")
-    if not path.is_file() or not path.stat().st_size:
-        return None
-    kept = _free_name(path)
-    with naming_failures(path):
-        path.rename(kept)
-    warnings.warn(f"{path.name} was already there, and is now {kept.name}.", PDPWarning, 6)
-    return kept
+LAG_SECONDS = 0.5
+_MOST_WAITING_VALUES = 100_000
+_SMALL_VALUES = 100_000  # a MAT-file of this size is rewritten in about a millisecond
+_REST_PER_SECOND_OF_WRITING = 3
 
 
-class LogOnDisk:
-    """One log's file. When another log takes its name, it goes on under a numbered one."""
-
-    _holders: ClassVar[WeakValueDictionary[Path, LogOnDisk]] = WeakValueDictionary()
-
-    def __init__(self, path: Path) -> None:
-        kept = set_aside(path)
-        if kept is not None and (earlier := self._holders.get(path)) is not None:
-            earlier._hold(kept)
-        self._hold(path)
-
-    def _hold(self, path: Path) -> None:
-        self._path, self._holders[path] = path, self
-
-    def is_at(self, path: Path) -> bool:
-        return self._holders.get(path) is self
-
-    @property
-    def path(self) -> Path:
-        if not self.is_at(taken := self._path):  # it was still empty, so was not set aside
-            self._hold(_free_name(taken))
-            message = f"Another log now writes {taken.name}, so this one is {self._path.name}."
-            warnings.warn(message, PDPWarning, 2)
-        return self._path
-
-
-class TextLog(LogOnDisk):
-    buffer_values: float = 100_000
+class LogFile(ABC):
+    """When another log takes its name, it goes on under the numbered one that it was given."""
 
     def __init__(self, path: Path, widths: Mapping[str, int]) -> None:
-        super().__init__(path)
-        self.append(np.empty((0, 0)))
+        self.name, self.path, self.widths = path, path, widths
+        self.width = sum(widths.values())
+        self.rests_until = 0.0
+        self._waiting = array("d")
+        self._lock, self._is_writing = threading.RLock(), False
+        self._is_device = path.exists() and not (path.is_file() or path.is_dir())
+        with naming_failures(path):
+            if not self._is_device:
+                set_aside(path, then_create=True)
+                self._note_file()
 
-    def append(self, rows: Floats) -> None:
-        with naming_failures(self.path), open(self.path, "ab") as file:
-            file.write(number_rows(rows))
+    def _note_file(self) -> None:
+        with open(self.path, "rb") as file:
+            self._mark = Mark.of(file)
+
+    def _reopened(self) -> BinaryIO | None:
+        if (found := reopened(self.name, self.path, self._mark)) is None:
+            return None
+        self.path, file = found
+        return file
+
+    def has_its_name(self) -> bool:
+        with self._lock, naming_failures(self.path):
+            if self._is_device:
+                return True
+            if (file := self._reopened()) is None:
+                return not self.name.exists()
+            file.close()
+            return self.path == self.name
+
+    def add(self, row: array[float]) -> None:
+        with self._lock:
+            self._waiting += row
+            if self not in _behind:
+                _write_soon(self)
+            if self._is_full():
+                self.write()
+
+    def end_run(self) -> None:
+        self.write()
+
+    def write(self) -> None:
+        """Write the rows that are waiting. If that fails, they still wait."""
+        with self._lock:
+            if self._is_writing:  # `_write_before_use` has seen this log open its own file
+                return
+            started, self._is_writing = time.monotonic(), True
+            try:
+                if self._waiting:
+                    with naming_failures(self.path):
+                        self._append(np.array(self._waiting).reshape(-1, self.width))
+                    self._waiting = array("d")
+            finally:
+                self._is_writing, now = False, time.monotonic()
+                self.rests_until = now + _REST_PER_SECOND_OF_WRITING * (now - started)
+                _behind.discard(self)
+
+    def _is_full(self) -> bool:
+        return False
+
+    @abstractmethod
+    def _append(self, rows: Floats) -> None: ...
+
+    @abstractmethod
+    def read(self) -> Floats: ...
+
+
+class TextLog(LogFile):
+    def _is_full(self) -> bool:
+        return len(self._waiting) >= _MOST_WAITING_VALUES
+
+    def _append(self, rows: Floats) -> None:
+        text = number_rows(rows)
+        if self._is_device:
+            self.path.write_bytes(text)
+            return
+        while True:
+            if (file := self._reopened()) is None:
+                self.path = new_file(self.name, self.path)
+                self._note_file()
+                continue
+            with file:
+                _append_whole(file, text)
+                self._mark = Mark.of(file)
+                # While it was still empty, another process may have deleted it to take its name.
+                if self._mark.size > len(text) or os.fstat(file.fileno()).st_nlink:
+                    return
+                if self.path.exists() and self.path.stat().st_ino == self._mark.inode:
+                    return  # a drive that does not count links
 
     def read(self) -> Floats:
         return np.loadtxt(self.path, ndmin=2)
 
 
-class BinaryLog(LogOnDisk):
-    """A MAT-file cannot be appended to, so each run rewrites it."""
+def _append_whole(file: BinaryIO, text: bytes) -> None:
+    """All of the text or, as when the disk fills, none."""
+    size, rest = file.seek(0, os.SEEK_END), memoryview(text)
+    try:
+        while rest:
+            rest = rest[file.write(rest) :]
+    except BaseException:
+        file.truncate(size)
+        raise
 
-    buffer_values = math.inf
+
+class BinaryLog(LogFile):
+    """A MAT-file cannot be appended to, and rewriting it after every run takes quadratic time.
+
+    So once it is large, a run's end leaves the writing to the thread, or to `_write_before_use`.
+    """
 
     def __init__(self, path: Path, widths: Mapping[str, int]) -> None:
-        super().__init__(path)
-        self.widths = widths
-        self._write(np.empty((0, sum(widths.values()))))
+        super().__init__(path, widths)
+        self._rows = np.empty((0, self.width), order="F")
+        with naming_failures(path):
+            self._append(self._rows)
 
-    def append(self, rows: Floats) -> None:
-        self._write(np.vstack([self.read(), rows]) if self.path.exists() else rows)
+    def end_run(self) -> None:
+        with self._lock:
+            is_large = self._rows.size >= max(_SMALL_VALUES, len(self._waiting))
+            # One that is not behind may have failed in the thread, and raises its error here.
+            if is_large and self in _behind and _has_writer():
+                _watch_for_use()
+            else:
+                self.write()
+
+    def _append(self, rows: Floats) -> None:
+        earlier = self._rows
+        if not self._is_device:
+            if (file := self._reopened()) is not None:
+                file.close()
+            else:
+                last, self.path = self.path, new_file(self.name, self.path)
+                self._note_file()
+                earlier = earlier[:0] if self.path == last else earlier  # the user deleted it
+        joined = np.empty((len(earlier) + len(rows), self.width), order="F")
+        np.concatenate([earlier, rows], out=joined)
+        parts = np.split(joined, np.cumsum(list(self.widths.values()))[:-1], axis=1)
+        write_mat(self.path, dict(zip(self.widths, parts, strict=True)))
+        self._rows = joined
+        if not self._is_device:
+            self._note_file()
 
     def read(self) -> Floats:
-        saved = read_mat(self.path)
-        if not saved.keys() >= self.widths.keys():
-            raise FileError(self.path, "this log was replaced by another file while it was open")
-        return np.hstack([saved[name].reshape(-1, width) for name, width in self.widths.items()])
+        self.write()
+        return self._rows
 
-    def _write(self, rows: Floats) -> None:
-        parts = np.split(rows, np.cumsum(list(self.widths.values()))[:-1], axis=1)
-        write_mat(self.path, dict(zip(self.widths, parts, strict=True)))
+
+_behind: set[LogFile] = set()
+_writer: list[threading.Thread] = []
+_writer_lock = threading.Lock()
+
+
+def write_all_logs() -> None:
+    for log in _behind.copy():
+        log.write()
+
+
+def _has_writer() -> bool:
+    return any(thread.is_alive() for thread in _writer)
+
+
+def _write_soon(log: LogFile) -> None:
+    with _writer_lock:
+        _behind.add(log)
+        if not _has_writer() and threading.main_thread().is_alive():
+            _writer[:] = [threading.Thread(target=_keep_up, name="pdptool logs", daemon=False)]
+            _writer[0].start()
+
+
+def _keep_up() -> None:
+    """Python waits for this thread as it exits, so no row is left unwritten."""
+    main = threading.main_thread()
+    while True:
+        main.join(LAG_SECONDS)
+        now = time.monotonic() if main.is_alive() else math.inf
+        for log in _behind.copy():
+            try:
+                if log.rests_until <= now:
+                    log.write()
+            except FileError as error:
+                warnings.warn(f"{error}. The log's latest rows are not written.", PDPWarning, 1)
+        with _writer_lock:
+            if not _behind:
+                _writer.clear()
+                return
+
+
+@cache
+def _watch_for_use() -> None:
+    sys.addaudithook(_write_before_use)
+
+
+def _write_before_use(event: str, arguments: tuple[Any, ...]) -> None:
+    """Bring a log up to date before this process opens or moves it, or starts another process."""
+    if not _behind:
+        return
+    if event in ("subprocess.Popen", "os.system", "os.exec", "os.fork"):
+        write_all_logs()
+    elif event in ("open", "os.rename", "os.remove") and not isinstance(arguments[0], int):
+        name = os.path.basename(os.fsdecode(arguments[0]))
+        for log in _behind.copy():
+            if log.path.name.lower() == name.lower():
+                log.write()
+
+
+def _forget_parents_logs() -> None:
+    _behind.clear()
+    _writer.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_parents_logs)
 
 
 def plot_log(path: Path, rows: Floats, widths: Mapping[str, int]) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pdptool_py.errors import FileError
 from pdptool_py.formats.frequencies import Frequencies
@@ -50,6 +49,9 @@ class _PairReader:
         if wrong.any():
             at = int(np.flatnonzero(is_value)[wrong.argmax()])
             raise self._error(at, f"{words.word(at)!r} is no use here: only a target can be NaN")
+        is_total = len(table) > 2 and words.word(firsts[-1]).lower() in ("total", "sum")
+        if is_total and np.allclose(table[:-1].sum(axis=0), table[-1]):
+            raise self._error(firsts[-1], "this row is the total of the others: delete it")
         return Patterns.from_rows(
             input_rows(table[:, order[: self.ninputs]]),
             target_rows(table[:, order[self.ninputs :]]),
@@ -87,7 +89,7 @@ class _PairReader:
                 self._check_as_bare_rows()
             raise
         if not words.texts:
-            self._check_numbers_as_names(words.values[:: self.width + 1])
+            self._check_numbers_as_names()
         return spans
 
     def _patterns(self) -> Iterator[Span]:
@@ -141,13 +143,16 @@ class _PairReader:
             cause = f"{self.words.word(start + int(at))!r:.40} is not a number"
         raise self._error(start, f"{cause}. The other rows have no name, and {self.pair}")
 
-    def _check_numbers_as_names(self, names: NDArray[np.float64]) -> None:
-        are_bits = (abs(names) <= 1).all() and len(np.unique(names)) < len(names)
-        if are_bits or ((names != names.round()).any() and len(np.unique(names)) < len(names)):
+    def _check_numbers_as_names(self) -> None:
+        """A bare matrix of another width can add up to names and values by chance."""
+        names, length = self.words.values[:: self.width + 1], self.line_lengths[0]
+        like_values = (abs(names) <= 1).all() or (names != names.round()).any()
+        is_narrow = length < self.width and (self.line_lengths == length).all()
+        if is_narrow or (like_values and len(np.unique(names)) < len(names)):
             raise self._error(
                 0,
-                f"the first column looks like values, not names, and then each row has "
-                f"{self.width + 1} values for {self.pair}. If they are names, make them differ",
+                f"the first column looks like values, not names, and then each row has {length} "
+                f"values for {self.pair}. If they are names, start them with a letter",
             )
 
     def _error(self, at: int, cause: str, name_at: int | None = None) -> FileError:

@@ -2,17 +2,53 @@
 
 from __future__ import annotations
 
+import json
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
+import numpy as np
 from numpy.typing import NDArray
 
+from pdptool_py.errors import FileError
+from pdptool_py.files import FilePath, naming_failures, replacing
 from pdptool_py.model.events import Events
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.rows import Rows
 from pdptool_py.model.symbols import Symbols
 
 _SIDES = ("inputs", "targets")
+_WORTH_SHARING_BYTES = 20_000
+_shared: WeakValueDictionary[Path, Patterns] = WeakValueDictionary()  # by their files
+
+
+def share_patterns(patterns: Patterns, folder: FilePath, user: FilePath) -> dict[str, Any] | None:
+    """Keep a large set in the folder, once, and give the facts by which `user` finds it."""
+    arrays: dict[str, Any] = {}
+    facts = json.dumps(store_patterns(patterns, "set", arrays)).encode()
+    if len(facts) + sum(each.nbytes for each in arrays.values()) < _WORTH_SHARING_BYTES:
+        return None
+    path = Path(folder, f"{patterns.digest}.npz")
+    if not path.exists():
+        with naming_failures(folder):
+            path.parent.mkdir(exist_ok=True)
+        with replacing(path) as file:
+            np.savez(file, facts=np.frombuffer(facts, np.uint8), **arrays)
+    return {"file": Path(os.path.relpath(path.resolve(), Path(user).resolve().parent)).as_posix()}
+
+
+def shared_patterns(facts: Mapping[str, Any], user: FilePath) -> Patterns:
+    path = (Path(user).resolve().parent / facts["file"]).resolve()
+    if not path.is_file():
+        raise FileError(user, f"its patterns are kept in {facts['file']}, which is missing")
+    if (patterns := _shared.get(path)) is None:
+        with naming_failures(path), open(path, "rb") as file:
+            arrays = dict(np.load(file, allow_pickle=False))
+        patterns = load_patterns(json.loads(arrays["facts"].tobytes()), "set", arrays)
+        _shared[path] = patterns
+    return patterns
 
 
 def store_patterns(patterns: Patterns, prefix: str, arrays: dict[str, Any]) -> dict[str, Any]:

@@ -25,7 +25,7 @@ class Table:
         self.ninputs, self.ntargets, self.width = ninputs, ntargets, ninputs + ntargets
         title, lines = split_title(file.lines())
         rows = list(islice(lines, _ROWS_THAT_TELL))
-        if title is None and self._numbers_the_columns(rows):
+        if self._numbers_the_columns(rows):
             rows.pop(0)
         self.headings = list(map(folded, title.words)) if title else []
         lines = chain(rows, lines)

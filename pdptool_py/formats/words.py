@@ -162,15 +162,16 @@ def has_numbers(words: Iterable[str]) -> bool:
 
 
 def split_title(lines: Lines) -> tuple[Line | None, Iterator[Line]]:
-    """A first line that has no number in it, unless it could be a pattern's name; and the rest."""
-    lines = iter(lines)
+    """The last of any opening lines that have no number and are not a name; and the lines after."""
+    title, lines = None, iter(lines)
     head = list(islice(lines, 2))
-    if len(head) == 2 and not has_numbers(head[0].words):
+    while len(head) == 2 and not has_numbers(head[0].words):
         name, *more = head[0].words
         is_name = not more or (len(more) == 1 and "=" in more[0] and "=" not in name)
-        if not (is_name and value_of(head[1].words[0]) is not None):
-            return head[0], chain(head[1:], lines)
-    return None, chain(head, lines)
+        if is_name and (has_numbers(head[1].words[:1]) or head[1].words[0].lower() == "end"):
+            break
+        title, head = head[0], [head[1], *islice(lines, 1)]
+    return title, chain(head, lines)
 
 
 class Numbers:

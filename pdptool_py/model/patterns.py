@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import chain
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -42,6 +43,8 @@ class Patterns:
     """
 
     __slots__ = (
+        "__weakref__",
+        "_digest",
         "_frequency",
         "_names",
         "checked_uses",
@@ -101,6 +104,7 @@ class Patterns:
         self.starts = frozen(np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32))
         self.has_target = frozen(targets.cared_for())
         self.events: Events | None = None
+        self._digest: str | None = None
         self.checked_uses: set[tuple[Any, ...]] = set()  # that `check_targets` has passed
 
     @classmethod
@@ -271,9 +275,10 @@ class Patterns:
 
     def with_frequency(self, frequency: ArrayLike | None) -> Self:
         """The same patterns with these frequencies, or with none."""
-        patterns = copy(self)
-        patterns._frequency = None if frequency is None else _frequencies(frequency, len(self))
-        return patterns
+        if self.events is not None:
+            return self.timed(self.events, self._names, frequency)
+        rows = (self.input_rows, self.target_rows)
+        return self.from_rows(*rows, self.lengths, self._names, self.symbols, frequency)
 
     @classmethod
     def join(cls, sets: Iterable[Patterns]) -> Self:
@@ -389,6 +394,26 @@ class Patterns:
         lengths = self.starts[chosen + 1] - self.starts[chosen]
         return self.from_rows(inputs, targets, lengths, names, symbols, frequency)
 
+    @property
+    def digest(self) -> str:
+        """The same for sets that have the same contents, stored in the same way."""
+        if self._digest is None:
+            found = hashlib.sha256(repr(self.names).encode(errors="replace"))
+            parts = (self.input_rows, self.target_rows, self.symbols, self.events)
+            values = (getattr(x, y.name) for x in parts if x for y in fields(x))
+            for value in (self.starts, self._frequency, *values):
+                if isinstance(value, np.ndarray):
+                    found.update(np.ascontiguousarray(value).data)
+                else:
+                    found.update(repr(value).encode(errors="replace"))
+                found.update(b"|")
+            self._digest = found.hexdigest()[:32]
+        return self._digest
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = {name: getattr(self, name) for name in Patterns.__slots__ if name != "__weakref__"}
+        return _unpickled, (type(self), self.digest, state)
+
     def __repr__(self) -> str:
         if self.events is not None:
             return f"<Patterns: {len(self)} timed patterns, {len(self.events.kinds)} events>"
@@ -396,6 +421,17 @@ class Patterns:
         count = f"{len(self)} patterns" if self.nsteps == len(self) else count
         widths = f"{self.input_rows.width} inputs, {self.target_rows.width} targets"
         return f"<Patterns: {count}; {widths}>"
+
+
+_by_digest: WeakValueDictionary[str, Patterns] = WeakValueDictionary()
+
+
+def _unpickled(kind: type[Patterns], digest: str, state: dict[str, Any]) -> Patterns:
+    """The networks that come back from a sweep's workers share one copy of each set."""
+    patterns = object.__new__(kind)
+    for name, value in (state | {"_digest": digest}).items():
+        setattr(patterns, name, value)
+    return _by_digest.setdefault(f"{kind.__name__} {digest}", patterns)
 
 
 def _numbered_names(count: int) -> tuple[str, ...]:

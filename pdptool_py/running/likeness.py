@@ -18,6 +18,7 @@ def _same_patterns(old: Patterns, new: Patterns) -> bool:
         parts = (patterns.input_rows, patterns.target_rows, patterns.events)
         return [
             patterns.starts,
+            np.ones(len(patterns)) if patterns.frequency is None else patterns.frequency,
             *(each for part in parts if part for each in part.arrays().values()),
         ]
 

@@ -1,4 +1,4 @@
-"""Output logs: which objects they name, and the rows that they collect."""
+"""Output logs: which objects they name, and the row that those make."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -47,6 +47,7 @@ def log_object(network: Network, text: str) -> LogObject:
         match["name"] or _position(match["number"], match["index"], network.pool, text)
     ]
     part: Pool | Projection = pool
+    position = None
     kind, fields, prefix = "pool", program.vectors, pool.name
     if match["proj_number"] or match["proj_index"]:
         position = _position(match["proj_number"], match["proj_index"], pool.proj, text)
@@ -58,7 +59,13 @@ def log_object(network: Network, text: str) -> LogObject:
         raise OptionError(f"A log cannot hold {text!r}. {suggest(field, fields)}")
     variable = re.sub(r"^(?![A-Za-z])", "pool_", re.sub(r"\W", "_", prefix, flags=re.ASCII))
     width = int(np.prod(part.shape))
-    return LogObject(f"{variable[:50]}_{field}", width, lambda net: net.peek(part, field))
+    index = pool.index
+
+    def read(network: Network) -> Floats:
+        pool = network.pool[index]  # looked up each time, since `restore` makes new pools
+        return network.peek(pool if position is None else pool.proj[position], field)
+
+    return LogObject(f"{variable[:50]}_{field}", width, read)
 
 
 def _position(number: str | None, index: str | None, among: Sequence[object], text: str) -> int:
@@ -70,41 +77,14 @@ def _position(number: str | None, index: str | None, among: Sequence[object], te
     return position
 
 
-class LogFile(Protocol):
-    buffer_values: float
-
-    def append(self, rows: Floats) -> None: ...
-
-
-class Log:
-    """Collects a row per event, and hands them to its file."""
-
-    def __init__(self, objects: Sequence[LogObject], file: LogFile) -> None:
-        self.objects, self.file = objects, file
-        self._width = sum(each.width for each in objects)
-        self._values = array("d")
-        self._has_news = False
-
-    def add_row(self, network: Network) -> None:
-        row = array("d")
-        for each in self.objects:
-            value = each.read(network)
-            if isinstance(value, np.ndarray):
-                row.frombytes(value.tobytes())
-            else:
-                row.append(value)
-        self._values += row
-        self._has_news = True
-        if len(self._values) >= self.file.buffer_values:
-            self._write()
-
-    def flush(self) -> bool:
-        """Write what is waiting, and say whether there were new rows since the last flush."""
-        self._write()
-        had_news, self._has_news = self._has_news, False
-        return had_news
-
-    def _write(self) -> None:
-        if self._values:
-            self.file.append(np.array(self._values).reshape(-1, self._width))
-            self._values = array("d")
+def row_of(network: Network, objects: Sequence[LogObject]) -> array[float]:
+    row = array("d")
+    for each in objects:
+        value = each.read(network)
+        if isinstance(value, np.ndarray):
+            if value.size != each.width:
+                raise OptionError(f"{each.variable} has changed size, so start a new log for it.")
+            row.frombytes(value.tobytes())
+        else:
+            row.append(value)
+    return row

@@ -6,6 +6,9 @@ Each condition has a folder of its own, which holds:
 - `start.npz`: a checkpoint of one run before training, by which another sweep is told apart;
 - `seed-N.npz`: a checkpoint of that run's trained network;
 - `seed-N.results.npz`: its history and tests. This is written last, and marks it as finished.
+
+Large pattern sets are in `patterns/`, once each, and the checkpoints refer to them. In version 1
+each checkpoint held its own.
 """
 
 from __future__ import annotations
@@ -15,7 +18,7 @@ import inspect
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,16 +27,19 @@ import numpy as np
 
 from pdptool_py.errors import FileError, PDPError
 from pdptool_py.files import FilePath, naming_failures, read_text, replacing
+from pdptool_py.model.names import ours
 from pdptool_py.network import Network
+from pdptool_py.sweeps.experiment import Experiment, Measure
 from pdptool_py.sweeps.grid import Condition, Label, describe
-from pdptool_py.sweeps.recipe import Measure, Recipe
 from pdptool_py.sweeps.results import Run, Sweep
 from pdptool_py.sweeps.tables import Table
 
 FORMAT = "pdptool-py sweep"
-VERSION = 1
+VERSION = 2
 _FACTS = "condition.json"
 _START = "start.npz"
+_PATTERNS = "patterns"
+_LOCK = ".lock"
 
 
 @contextmanager
@@ -116,60 +122,99 @@ def _key(labels: Mapping[str, Label]) -> frozenset[tuple[str, Label]]:
 class Folder:
     """Takes more seeds and more values of the grid's names, and refuses any other change."""
 
-    def __init__(self, path: FilePath, recipe: Recipe, conditions: list[Condition]) -> None:
-        self._shown, self._root, self._recipe = path, Path(path).absolute(), recipe
-        self._plan = {"test_at": list(recipe.test_at), "measure": _code_of(recipe.measure)}
+    def __init__(
+        self, path: FilePath, experiment: Experiment, conditions: list[Condition], seed: int
+    ) -> None:
+        """Check what is there, and add the conditions that are new, built from this seed."""
+        from filelock import FileLock
+
+        self._shown, self._root, self._experiment = path, Path(path).absolute(), experiment
+        self._plan = {"test_at": list(experiment.test_at), "measure": _code_of(experiment.measure)}
         self._places: dict[frozenset[tuple[str, Label]], Path] = {}
+        self._check(conditions)
+        if all(_key(each.labels) in self._places for each in conditions):
+            return
+        with ExitStack() as stack:
+            with naming_failures(path):
+                self._root.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(self._root / _LOCK))
+            self._check(conditions)  # what another process has added meanwhile
+            for condition in conditions:
+                if _key(condition.labels) not in self._places:
+                    self._add(condition, seed)
+
+    def _check(self, conditions: list[Condition]) -> None:
+        """Build again the saved conditions that are asked for or, failing those, one other."""
+        saved = _conditions_in(self._root)
+        new = {x: y for x, y in saved.items() if x not in self._places.values()}
         wanted = {_key(condition.labels): condition for condition in conditions}
-        for place, facts in _conditions_in(self._root).items():
-            key = _key(facts["condition"])
-            difference = self._other_plan(facts, conditions[0])
-            if difference is None and key in wanted:
-                difference = self._other_start(place, facts, wanted[key])
-            if difference is not None:
-                raise self._refusal(difference)
-            self._places[key] = place
+        for facts in new.values():
+            self._compare_plan(facts, conditions[0])
+        shared = [place for place, facts in new.items() if _key(facts["condition"]) in wanted]
+        for place in shared:
+            self._compare_start(place, new[place], wanted[_key(new[place]["condition"])])
+        if new and not shared and not self._places:
+            place, facts = next(iter(new.items()))
+            self._compare_start(place, facts, self._rebuilt(place, facts["condition"], conditions))
+        self._places |= {_key(facts["condition"]): place for place, facts in new.items()}
+
+    def _rebuilt(self, place: Path, labels: dict[str, Label], given: list[Condition]) -> Condition:
+        """A saved condition that is not in this grid, with the values that its labels stand for."""
+        start, values = Network.from_checkpoint(place / _START), {}
+        options = {**start.testopts, **start.trainopts}
+        for name, label in labels.items():
+            levels = {each.labels[name]: each.values[name] for each in given}
+            if label in levels:
+                values[name] = levels[label]
+            elif name not in self._experiment.parameters:
+                values[name] = options.get(ours("option", name))
+            elif all(isinstance(y, Label | np.generic) and x == y for x, y in levels.items()):
+                values[name] = label
+            else:
+                raise FileError(
+                    self._shown,
+                    f"this holds runs with {name}={label}. Keep that value in the grid, so that "
+                    "the sweep can check that they are its own: they are not trained again",
+                )
+        return Condition(labels, values)
 
     def _refusal(self, difference: str) -> FileError:
         cause = f"this holds another sweep: {difference}. Choose a new folder, or delete this one"
         return FileError(self._shown, cause)
 
-    def _other_plan(self, facts: dict[str, Any], condition: Condition) -> str | None:
+    def _compare_plan(self, facts: dict[str, Any], condition: Condition) -> None:
         if set(facts["condition"]) != set(condition.labels):
-            return f"its grid has {', '.join(facts['condition']) or 'no names'}"
+            raise self._refusal(f"its grid has {', '.join(facts['condition']) or 'no names'}")
         if facts["test_at"] != self._plan["test_at"]:
-            return f"its test_at is {facts['test_at']}"
-        return "it has another measure" if facts["measure"] != self._plan["measure"] else None
+            raise self._refusal(f"its test_at is {facts['test_at']}")
+        if facts["measure"] != self._plan["measure"]:
+            raise self._refusal("it has another measure")
 
-    def _other_start(self, place: Path, facts: dict[str, Any], condition: Condition) -> str | None:
-        network, then = self._recipe.network(condition, facts["seed"]), facts["measured"]
+    def _compare_start(self, place: Path, facts: dict[str, Any], condition: Condition) -> None:
+        seed, then = facts["seed"], facts["measured"]
+        network = self._experiment.sample(condition, seed)
         if difference := Network.from_checkpoint(place / _START).difference_from(network):
-            return f"with {describe({**condition.labels, 'seed': facts['seed']})}, {difference}"
-        now = self._recipe.measured(network, facts["seed"], 0)
+            raise self._refusal(
+                f"with {describe({**condition.labels, 'seed': seed})}, {difference}"
+            )
+        now = self._experiment.measured_sample(network, seed)
         for name in {**then, **now}:
-            if name not in then.keys() & now or not np.isclose(
-                then[name], now[name], 1e-9, 1e-12, True
-            ):
-                return (
-                    f"on the same network {name} was {then.get(name)}, and now is {now.get(name)}"
-                )
-        return None
+            before, after = then.get(name), now.get(name)
+            if None in (before, after) or not np.isclose(then[name], now[name], 1e-9, 1e-12, True):
+                raise self._refusal(f"on the same network {name} was {before}, and now is {after}")
 
-    def begin(self, condition: Condition, seed: int) -> None:
-        """Make room for a condition, if it is new."""
-        if _key(condition.labels) in self._places:
-            return
+    def _add(self, condition: Condition, seed: int) -> None:
         name = re.sub(r"[^A-Za-z0-9=.,-]+", "_", describe(condition.labels).replace(", ", ","))
         place = self._root / f"{name[:60] or 'runs'}-{_digest(json.dumps(condition.labels))[:8]}"
         with naming_failures(self._shown):
             place.mkdir(parents=True, exist_ok=True)
         if _seeds_in(place):
             raise self._refusal(f"{place.name} has runs but no {_FACTS}")
-        network = self._recipe.network(condition, seed)
-        network.save_checkpoint(place / _START)
+        network = self._experiment.sample(condition, seed)
+        network.save_checkpoint(place / _START, self._root / _PATTERNS)
         facts = {"format": FORMAT, "version": VERSION, "condition": condition.labels, **self._plan}
         facts |= {"place": len(self._places), "seed": seed}
-        facts["measured"] = self._recipe.measured(network, seed, 0)
+        facts["measured"] = self._experiment.measured_sample(network, seed)
         with replacing(place / _FACTS) as file:
             file.write(json.dumps(facts, indent=1).encode())
         self._places[_key(condition.labels)] = place
@@ -182,7 +227,7 @@ class Folder:
     def save(self, run: Run) -> None:
         """From then on the run's network stays on disk until it is asked for."""
         checkpoint = self._places[_key(run.condition)] / f"seed-{run.seed}.npz"
-        run.load().save_checkpoint(checkpoint)
+        run.load().save_checkpoint(checkpoint, self._root / _PATTERNS)
         facts = {"history": list(run.history), "tests": list(run.tests), "error": run.error}
         with replacing(checkpoint.with_suffix(".results.npz")) as file:
             np.savez(

@@ -16,12 +16,12 @@ from pdptool_py.model.options import OPTIONS
 from pdptool_py.model.values import Option
 from pdptool_py.network import Network
 from pdptool_py.running.progress import QUIET_SECONDS, is_watched
+from pdptool_py.sweeps.experiment import Experiment, Measure
 from pdptool_py.sweeps.folder import Folder
 from pdptool_py.sweeps.grid import Condition, conditions_of, listed, seeds_of
-from pdptool_py.sweeps.recipe import Measure, Recipe
 from pdptool_py.sweeps.results import Run, Sweep
-from pdptool_py.sweeps.spread import Order, finished_runs
 from pdptool_py.sweeps.training import check_names, nepochs_of
+from pdptool_py.sweeps.workers import PendingRun, finished_runs
 
 _WORKERS = Option("workers", "integer", None, "", 1, 4096)
 _TEST_AT = Option("each epoch of test_at", "integer", None, "", low=0)
@@ -64,39 +64,36 @@ def sweep(
         raise OptionError("Give workers or a cluster, not both: a cluster has its own workers.")
     workers = None if workers is None else _WORKERS.checked(workers)
     epochs = tuple(sorted(set(map(_TEST_AT.checked, listed("test_at", test_at)))))
-    recipe = Recipe.checked(network, conditions[0].labels, options, epochs, measure)
+    experiment = Experiment.checked(network, conditions, options, epochs, measure)
 
-    trials = [_trial(recipe, condition, seed_list[0]) for condition in conditions]
+    trials = [_trial(experiment, condition, seed_list[0]) for condition in conditions]
     longest = max(length for length, _, _ in trials)
     if epochs and epochs[-1] > longest:
         raise OptionError(f"test_at has epoch {epochs[-1]}, but training ends at {longest}.")
 
-    store = None if folder is None else Folder(folder, recipe, conditions)
+    store = None if folder is None else Folder(folder, experiment, conditions, seed_list[0])
     runs: list[Run] = []
-    orders: list[Order] = []
+    pending: list[PendingRun] = []
     for condition, (_, seconds, is_small) in zip(conditions, trials, strict=True):
-        saved = []
-        if store is not None:
-            store.begin(condition, seed_list[0])
-            saved = store.finished(condition, seed_list)
+        saved = [] if store is None else store.finished(condition, seed_list)
         runs += saved
         done = {run.seed for run in saved}
-        orders += [Order(condition, s, seconds, is_small) for s in seed_list if s not in done]
+        pending += [PendingRun(condition, s, seconds, is_small) for s in seed_list if s not in done]
 
-    with closing(finished_runs(recipe, orders, workers, cluster)) as arriving:
-        for run in _with_bar(arriving, len(runs), len(orders)) if progress else arriving:
+    with closing(finished_runs(experiment, pending, workers, cluster)) as arriving:
+        for run in _with_bar(arriving, len(runs), len(pending)) if progress else arriving:
             if store is not None:
                 store.save(run)
             runs.append(run)
 
     found = {(*run.condition.values(), run.seed): run for run in runs}
     result = Sweep([found[*each.labels.values(), s] for each in conditions for s in seed_list])
-    for doubt in _doubts(result):
-        warnings.warn(doubt, PDPWarning, stacklevel=2)
+    for message in _warnings_about(result):
+        warnings.warn(message, PDPWarning, stacklevel=2)
     return result
 
 
-def _doubts(result: Sweep) -> Iterator[str]:
+def _warnings_about(result: Sweep) -> Iterator[str]:
     if diverged := result.diverged:
         yield (
             f"{len(diverged)} of {len(result.runs)} runs diverged, and are left out of the curves. "
@@ -112,18 +109,18 @@ def _doubts(result: Sweep) -> Iterator[str]:
             return
 
 
-def _trial(recipe: Recipe, condition: Condition, seed: int) -> tuple[int, float, bool]:
+def _trial(experiment: Experiment, condition: Condition, seed: int) -> tuple[int, float, bool]:
     """Build and measure one network, so that a mistake shows before anything has been trained.
 
     Gives its epochs, a guess at a run's seconds, and whether it is small.
     """
     started = time.perf_counter()
-    network = recipe.network(condition, seed)
+    network = experiment.sample(condition, seed)
     nepochs, built = nepochs_of(network), time.perf_counter()
     if nepochs:
         network.train(0)
-    check_names(recipe.measured(network, seed, 0), condition)
-    seconds = built - started + (time.perf_counter() - built) * (1 + len(recipe.test_at))
+    check_names(experiment.measured_sample(network, seed), condition)
+    seconds = built - started + (time.perf_counter() - built) * (1 + len(experiment.test_at))
     weights = sum(math.prod(each.shape) for each in network.pool.projections() if each.has_weights)
     patterns = network.patterns_for("train")
     steps = 0 if patterns is None else nepochs * patterns.nsteps

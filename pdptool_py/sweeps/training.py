@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 
 from pdptool_py import DivergenceError, History, Network, OptionError, train_together
+from pdptool_py.formats.logs import write_all_logs
+from pdptool_py.model.cores import most_threads
+from pdptool_py.sweeps.experiment import Experiment
 from pdptool_py.sweeps.grid import OUR_COLUMNS, Condition
-from pdptool_py.sweeps.recipe import Recipe, frozen_copy
 from pdptool_py.sweeps.results import Run
 from pdptool_py.sweeps.tables import Table, from_rows, stacked
+
+Task: TypeAlias = list[tuple[Condition, int]]  # each run's condition and seed
 
 
 def nepochs_of(network: Network) -> int:
@@ -28,7 +33,7 @@ def check_names(measures: dict[str, float], condition: Condition) -> None:
 
 
 @dataclass
-class _Learner:
+class _OpenRun:
     condition: Condition
     seed: int
     network: Network
@@ -55,8 +60,8 @@ class _Learner:
             options.get("ecrit", 0) > 0 and outcome.tss[-1] < options["ecrit"]
         )
 
-    def test(self, recipe: Recipe) -> None:
-        if measures := recipe.measured(self.network, self.seed, self.epoch):
+    def test(self, experiment: Experiment) -> None:
+        if measures := experiment.measured(self.network, self.seed, self.epoch):
             check_names(measures, self.condition)
             self.tests.append({"epoch": self.epoch, **measures})
 
@@ -67,36 +72,28 @@ class _Learner:
             stacked(self.history),
             from_rows(self.tests),
             self.error,
-            frozen_copy(self.network),
+            self.network.copy().copy,  # a copy holds no engine, so is small and quick to send,
         )
 
 
-def train_runs(recipe: Recipe, runs: list[tuple[Condition, int]], shares_cores: bool) -> list[Run]:
-    learners = [
-        _Learner(condition, seed, recipe.network(condition, seed)) for condition, seed in runs
-    ]
-    crowded = [
-        each.network.trainopts
-        for each in learners
-        if shares_cores and each.network.trainopts.get("threads") == 0
-    ]
-    for options in crowded:
-        options["threads"] = 1
-    for nepochs in {nepochs_of(each.network) for each in learners}:
-        _train(recipe, [each for each in learners if nepochs_of(each.network) == nepochs], nepochs)
-    for options in crowded:
-        options["threads"] = 0
-    return [each.finished() for each in learners]
+def train_runs(experiment: Experiment, task: Task, threads: int | None) -> list[Run]:
+    """`threads` is this worker's share of the cores, if it has to share them."""
+    with most_threads(threads):
+        runs = [_OpenRun(each, seed, experiment.network(each, seed)) for each, seed in task]
+        for nepochs in {nepochs_of(run.network) for run in runs}:
+            _train(experiment, [run for run in runs if nepochs_of(run.network) == nepochs], nepochs)
+    write_all_logs()
+    return [run.finished() for run in runs]
 
 
-def _train(recipe: Recipe, learners: list[_Learner], nepochs: int) -> None:
+def _train(experiment: Experiment, runs: list[_OpenRun], nepochs: int) -> None:
     done = 0
-    for goal in [*(epoch for epoch in recipe.test_at if epoch < nepochs), nepochs]:
-        if goal > done and learners:
-            outcomes = train_together([each.network for each in learners], goal - done)
-            for learner, outcome in zip(learners, outcomes, strict=True):
-                learner.note(outcome, goal)
-        for learner in learners:
-            if learner.error is None:
-                learner.test(recipe)
-        learners, done = [each for each in learners if not each.stopped], goal
+    for goal in [*(epoch for epoch in experiment.test_at if epoch < nepochs), nepochs]:
+        if goal > done and runs:
+            outcomes = train_together([each.network for each in runs], goal - done)
+            for run, outcome in zip(runs, outcomes, strict=True):
+                run.note(outcome, goal)
+        for run in runs:
+            if run.error is None:
+                run.test(experiment)
+        runs, done = [each for each in runs if not each.stopped], goal

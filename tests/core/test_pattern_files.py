@@ -37,7 +37,7 @@ def spelled(patterns):
     ("text", "names"),
     [
         ("a\t0\t0,5\t0\nb\t0,25\t1\t1\nc\t1\t0\t1\n", "a b c"),
-        ("name;x;y;z\na;0;0,5;0\nb;0,25;1;1\nc;1;0;1\n", "a b c"),
+        ("sep=;\nMy data\n\nname;x;y;z\na;0;0,5;0\nb;0,25;1;1\nc;1;0;1\n", "a b c"),
         ('a,0,"0,5",0\nb,"0,25",1,1\nc,1,0,1\n', "a b c"),
         ("a 0,.5 0\nb .25,1 1\nc 1,0 1\n", "a b c"),
         ("a,0,.5,,0,\nb,.25,1,,1,\n,,,,,\nc,1,0,,1,\n", "a b c"),
@@ -65,6 +65,8 @@ def test_one_table_in_many_forms(text, names):
         ("0 0 0\n0 1 1\n1 0\n1 1 0\n", "line 3: this row has 2 values"),
         ("0,0,0\n0,1,1\n#N/A,0,1\n1,1,0\n", "line 3: '#N/A' is not a number"),
         ("0 0 0 1\n0 1 1 0\n1 0 1 0\n", "line 1: the first column looks like values"),
+        ("0,.25,\n.5,1,\n1,0,\n1,1,\n", "line 1: .* each row has 2 values"),
+        ("a 0 1 0\nb 1 0 1\nTotal 1 1 1\n", "line 3: this row is the total"),
         ("1 0 0\n2 0 1\n3 1 0\n", "line 1: the first column numbers the rows"),
         ("a 1 2 3\nb 2 2 4\n", "line 1: this could be a pattern, or column numbers"),
         (b"a 0 0 0\ncaf\xe9 0 1 1\n", "line 2: this is not UTF-8"),

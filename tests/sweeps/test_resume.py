@@ -1,4 +1,7 @@
 import json
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +10,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import pdptool_py as pdp
+from pdptool_py.sweeps.folder import Folder
 
 PLAN = {"seeds": 2, "grid": {"lrate": [0.1]}, "nepochs": 3, "test_at": [1]}
 
@@ -76,6 +80,8 @@ def test_seeds_and_values_can_be_added_and_a_diverged_run_is_remembered(tmp_path
         ({"network": lambda seed: build(seed, words=["abc", "cab"])}, "patterns"),
         ({"network": lambda seed: build(seed, bias=-1)}, "other weights"),
         ({"network": lambda seed: build(seed + 1)}, "other weights"),
+        ({"network": lambda seed: build(seed, hidden=3), "grid": {"lrate": [0.2]}}, "other pools"),
+        ({"nepochs": 4, "grid": {"lrate": [0.2]}}, "nepochs was 3, not 4"),
     ],
 )
 def test_another_sweep_is_refused_and_changes_nothing(change, message, tmp_path):
@@ -112,14 +118,76 @@ def test_a_newer_format_and_an_empty_folder_are_named(tmp_path):
         pdp.load_sweep(tmp_path)
     pdp.sweep(build, folder=tmp_path, **PLAN)
     (path,) = tmp_path.glob("*/condition.json")
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 3}))
     with pytest.raises(pdp.FileError, match="upgrade"):
         pdp.load_sweep(tmp_path)
 
 
-def test_a_folder_of_version_1_opens():
-    (saved,) = pdp.load_sweep(Path(__file__).with_name("version1")).runs
-    (fresh,) = pdp.sweep(build, **PLAN | {"seeds": 1}).runs
+@pytest.mark.parametrize("version", ["version1"])
+def test_a_stored_folder_opens_and_resumes(version, tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name(version), tmp_path / "runs")
+    (saved,) = pdp.load_sweep(folder).runs
     assert (saved.condition, saved.seed, saved.network.epochno) == ({"lrate": 0.1}, 1, 3)
+    before = files(folder)
+    plan = PLAN | {"grid": {"lrate": [0.1, 0.2]}}
+    resumed, fresh = pdp.sweep(build, folder=folder, **plan), pdp.sweep(build, **plan)
+    assert before.items() <= files(folder).items() and len(pdp.load_sweep(folder).runs) == 4
     for name in ("epoch", "tss", "test_tss"):
-        np.testing.assert_allclose(saved.table[name], fresh.table[name], 1e-10)
+        np.testing.assert_allclose(resumed.table[name], fresh.table[name], 1e-10)
+
+
+def test_values_can_be_added_in_a_call_of_their_own(tmp_path):
+    def sweep(hidden, words):
+        grid = {"hidden": [hidden], "words": words, "lrate": {f"rate {hidden}": hidden / 10}}
+        return pdp.sweep(
+            lambda seed, hidden, words: build(seed, hidden, words),
+            1,
+            grid,
+            nepochs=1,
+            folder=tmp_path,
+        )
+
+    sweep(2, {"short": ["ab"]})
+    sweep(3, {"short": ["ab"]})
+    with pytest.raises(pdp.FileError, match=r"words=short\. Keep that value in the grid"):
+        sweep(2, {"long": ["abcab"]})
+    sweep(2, {"short": ["ab"], "long": ["abcab"]})
+    assert len(pdp.load_sweep(tmp_path).runs) == 3
+
+
+def test_two_sweeps_that_start_together_cannot_share_a_folder(tmp_path, monkeypatch):
+    check, both_found_it_empty, refused = Folder._check, threading.Barrier(2, timeout=30), []
+
+    def check_in_step(folder, conditions):
+        check(folder, conditions)
+        if not hasattr(folder, "has_waited"):
+            folder.has_waited = both_found_it_empty.wait()
+
+    def sweep(nepochs):
+        try:
+            pdp.sweep(build, [nepochs], nepochs=nepochs, folder=tmp_path)
+        except pdp.FileError as error:
+            refused.append(str(error))
+
+    monkeypatch.setattr(Folder, "_check", check_in_step)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(sweep, [1, 2]))
+    assert len(refused) == len(pdp.load_sweep(tmp_path).runs) == 1
+    assert "another sweep" in refused[0]
+
+
+def test_a_folder_holds_a_large_pattern_set_once(tmp_path):
+    inputs = np.random.default_rng(1).random((500, 50))
+
+    def large(seed):
+        net = pdp.bp(50, 1, seed=seed)
+        net.loadpattern(pdp.Patterns(inputs, inputs[:, 0]))
+        return net
+
+    result = pdp.sweep(large, 4, {"lrate": [0.1, 0.2]}, nepochs=1, folder=tmp_path / "runs")
+    moved = (tmp_path / "runs").rename(tmp_path / "moved")
+    assert sum(map(len, files(moved).values())) < 2 * inputs.nbytes
+    (path,) = moved.glob("lrate=0.2*/seed-4.npz")
+    assert pdp.load_checkpoint(path).test().tss == result.summary["test_tss"][-1]
+    with pytest.raises(pdp.FileError, match=r"kept in \.\./patterns/.* missing"):
+        pdp.load_checkpoint(shutil.copy(path, tmp_path / "alone.npz"))

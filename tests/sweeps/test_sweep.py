@@ -1,4 +1,5 @@
 import csv
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -114,6 +115,55 @@ def test_assigned_weights_stay_if_frozen_and_otherwise_are_not_dropped_in_silenc
     first, second = pdp.sweep(net, 2, nepochs=1).networks
     assert_array_equal(second.pool["hidden"].proj[0].weight, [[-2]] * 3)
     assert weights(first)[-1] != weights(second)[-1]
+
+
+def test_a_frozen_projection_keeps_what_was_trained_or_written():
+    net = xor(1)
+    never_trained, trained, written, free = net.pool.projections()
+    never_trained.lrate = 0
+    net.train(20)
+    written.weight[0] = 0.25
+    trained.lrate = written.lrate = 0
+    with warnings.catch_warnings(action="error"):
+        result = pdp.sweep(net, [2], {"wrange": [0.01]}, nepochs=1, test_at=0, measure=sizes)
+    first, second, third, _ = result.networks[0].get_weights()
+    assert_array_equal(second, trained.weight)
+    assert third[0, 0] == 0.25 and abs(first).max() < 0.01
+    assert result.table["size"][0] < 0.01 < abs(free.weight).max()
+
+
+def sizes(net):
+    return {"size": abs(net.get_weights()[-1]).max()}
+
+
+def test_a_sweep_that_does_not_train_tests_the_weights_that_it_is_given():
+    net = xor(1)
+    untrained = pdp.sweep(net, 3, nepochs=0).summary["test_tss"]
+    assert len(set(untrained)) == 3
+    net.train(300)
+    for plan in ({"nepochs": 0}, {"grid": {"nepochs": [0]}}):
+        assert pdp.sweep(net, 3, **plan).summary["test_tss"].tolist() == [net.test().tss] * 3
+
+
+@pytest.mark.parametrize("measure", [None, lambda net: {"test_tss": net.test().tss}])
+def test_logs_set_in_the_function_record_their_runs(measure, tmp_path):
+    def build(seed):
+        net = xor(seed)
+        net.setoutputlog(file=tmp_path / f"train{seed}.txt")
+        net.train(1)
+        net.setoutputlog(file=tmp_path / f"test{seed}.txt", process="test")
+        return net
+
+    plan = {"nepochs": 3, "test_at": 1, "measure": measure, "folder": tmp_path / "runs"}
+    with warnings.catch_warnings(action="error"):
+        pdp.sweep(build, 1, **plan)
+        result = pdp.sweep(build, 2, **plan)
+    for run in result.runs:
+        assert_array_equal(np.loadtxt(tmp_path / f"train{run.seed}.txt")[1:, 1], run.history["tss"])
+        assert_array_equal(
+            np.loadtxt(tmp_path / f"test{run.seed}.txt")[:, 1], run.tests["test_tss"]
+        )
+    assert len(list(tmp_path.glob("*.txt"))) == 4
 
 
 def test_curves_are_students_intervals():

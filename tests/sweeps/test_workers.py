@@ -7,6 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import pdptool_py as pdp
+from pdptool_py.model.cores import threads_for
 
 PLAN = {"seeds": 20, "grid": {"lrate": [0.05, 0.2]}, "nepochs": 20, "test_at": [5]}
 
@@ -25,7 +26,7 @@ def measure_in_workers(mark, seed):
             if os.path.isdir(os.path.dirname(mark)):
                 open(mark, "w").close()
             os._exit(1)
-        return {"test_tss": net.test().tss, "process": os.getpid()}
+        return {"test_tss": net.test().tss, "process": os.getpid(), "threads": threads_for(64)}
 
     return measure
 
@@ -36,6 +37,7 @@ def assert_as_in_one_process(result):
         np.testing.assert_array_equal(result.table[name], expected.table[name])
     assert result.runs[-1].network.train(1).tss == expected.runs[-1].network.train(1).tss
     assert os.getpid() not in result.summary["process"]
+    assert max(result.summary["threads"]) <= max(1, os.cpu_count() // 2)
 
 
 def cluster_of_two():
@@ -56,6 +58,7 @@ def test_a_cluster_finishes_the_sweep_when_a_worker_is_killed(tmp_path):
         result = pdp.sweep(pdp.example("gsm"), measure=measure, cluster=address, **PLAN)
     assert (tmp_path / "died").exists()
     assert_as_in_one_process(result)
+    assert len({id(net.patterns_for("train")) for net in result.networks}) == 1
 
 
 def test_a_run_that_kills_every_worker_ends_the_sweep_with_an_error(tmp_path):

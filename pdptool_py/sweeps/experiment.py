@@ -4,32 +4,32 @@ from __future__ import annotations
 
 import inspect
 import threading
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from pdptool_py.errors import OptionError, PDPWarning, suggest
+from pdptool_py.errors import OptionError, suggest
 from pdptool_py.model.names import ours
 from pdptool_py.model.stream import shared
 from pdptool_py.network import Network, Session
+from pdptool_py.outputlogs import logs_only_checked, move_logs
 from pdptool_py.sweeps.grid import Condition
+from pdptool_py.sweeps.template import Template
 
 Measure: TypeAlias = Callable[[Network], Mapping[str, Any]]
 
 _TEST_TOTALS = ("tss", "tce", "goodness")
-_users_code = threading.RLock()  # a Dask worker's threads share the current network and stream
+_users_code_lock = threading.RLock()  # a Dask worker's threads share the current network and stream
 
 
 @contextmanager
-def _apart(current: Network | None, *seeds: int) -> Iterator[None]:
+def _isolated(current: Network | None, *seeds: int) -> Iterator[None]:
     """Give a user's function a current network and random stream that are its run's alone."""
-    with _users_code:
+    with _users_code_lock:
         network, state = Session.current, shared().get_state()
         Session.current = current
         shared().seed(seeds)
@@ -55,41 +55,14 @@ def _parameters_of(build: Callable[..., Network], names: Iterable[str]) -> tuple
     return taken
 
 
-def frozen_copy(network: Network) -> Callable[[], Network]:
-    """Makes the network as it is now. As plain data it is small, and cheap to send and keep."""
-    rebuild, data = network.__reduce__()
-    return partial(rebuild, *data)
-
-
-class _Template:
-    """A network to start again from any seed."""
-
-    def __init__(self, network: Network) -> None:
-        network = network.copy()
-        projections = network.pool.projections()
-        given = {k: each.weight.copy() for k, each in enumerate(projections) if each.assigned}
-        self._kept = {k: weight for k, weight in given.items() if projections[k].lrate == 0}
-        network.setseed(network.seed)
-        self._copy = frozen_copy(network)
-        if any((projections[k].weight != given[k]).any() for k in given.keys() - self._kept):
-            warnings.warn(
-                "Each seed draws its own weights, in place of those that were loaded or assigned. "
-                "To start from yours, give the sweep a function that builds the network.",
-                PDPWarning,
-                stacklevel=4,
-            )
-
-    def started(self, seed: int) -> Network:
-        network = self._copy()
-        network.setseed(seed)
-        for index, weight in self._kept.items():
-            network.pool.projections()[index].weight = weight
-        return network
+def _learns(network: Network, settings: Mapping[str, Any]) -> bool:
+    options = {**network.trainopts, **{ours("option", x): y for x, y in settings.items()}}
+    return all(np.any(options.get(name, 1)) for name in ("nepochs", "lflag"))
 
 
 @dataclass(frozen=True)
-class Recipe:
-    source: _Template | Callable[..., Network]
+class Experiment:
+    source: Template | Callable[..., Network]
     parameters: tuple[str, ...]
     options: dict[str, Any]
     test_at: tuple[int, ...]
@@ -99,11 +72,11 @@ class Recipe:
     def checked(
         cls,
         source: Network | Callable[..., Network],
-        names: Iterable[str],
+        conditions: Sequence[Condition],
         options: dict[str, Any],
         test_at: tuple[int, ...],
         measure: Measure | None,
-    ) -> Recipe:
+    ) -> Experiment:
         if measure is not None and not callable(measure):
             raise OptionError(f"measure must be a function of a network, not {measure!r:.40}.")
         if not isinstance(source, Network):
@@ -111,23 +84,38 @@ class Recipe:
                 raise OptionError(
                     f"A sweep needs a network or a function that builds one, not {source!r:.40}."
                 )
-            return cls(source, _parameters_of(source, names), options, test_at, measure)
-        return cls(_Template(source), (), options, test_at, measure)
+            return cls(
+                source, _parameters_of(source, conditions[0].labels), options, test_at, measure
+            )
+        learns = any(_learns(source, options | each.values) for each in conditions)
+        return cls(Template(source, learns), (), options, test_at, measure)
 
     def network(self, condition: Condition, seed: int) -> Network:
-        if isinstance(self.source, _Template):
+        if isinstance(self.source, Template):
             network = self.source.started(seed)
         else:
-            with _apart(None, seed, 0):
+            with _isolated(None, seed, 0):
                 taken = {name: condition.values[name] for name in self.parameters}
                 built = self.source(seed=seed, **taken)
                 if not isinstance(built, Network):
                     raise OptionError(f"Your function must return a network, not {built!r:.40}.")
                 network = built.copy()  # it may return one network more than once
+                move_logs(built, network)
         rest = [item for item in condition.values.items() if item[0] not in self.parameters]
         for name, value in (*self.options.items(), *rest):
             self._set_option(network, name, value)
+        if isinstance(self.source, Template):
+            self.source.give_kept_weights(network)
         return network
+
+    def sample(self, condition: Condition, seed: int) -> Network:
+        """A run's network, only to look at: the logs of the real run are left as they are."""
+        with logs_only_checked():
+            return self.network(condition, seed)
+
+    def measured_sample(self, network: Network, seed: int) -> dict[str, float]:
+        with logs_only_checked():
+            return self.measured(network, seed, 0)
 
     def _set_option(self, network: Network, name: str, value: Any) -> None:
         for options in (network.trainopts, network.testopts):
@@ -149,8 +137,10 @@ class Recipe:
             totals = [name for name in _TEST_TOTALS if name in network.program.quantities]
             return {f"test_{name}": float(getattr(network, name)) for name in totals}
         spare = network.copy()  # so that a measure may lesion it, or train it further
-        with _apart(spare, seed, 1 + epoch):
+        move_logs(network, spare, "test")
+        with _isolated(spare, seed, 1 + epoch):
             values = self.measure(spare)
+        move_logs(spare, network, "test")
         if isinstance(values, Mapping) and all(
             isinstance(name, str) and isinstance(value, Real | np.bool_)
             for name, value in values.items()

@@ -1,0 +1,106 @@
+"""Which file is a log's own, when other logs, in any process, may take its name."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+import warnings
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from pdptool_py.errors import FileError, PDPWarning
+
+_TAIL_BYTES = 64
+
+
+class Mark(NamedTuple):
+    """How a log left its file. An inode lasts through renaming, but is used again once free."""
+
+    inode: int
+    size: int
+    tail: bytes
+    modified: int  # all that tells two empty files apart
+
+    @classmethod
+    def of(cls, file: BinaryIO, size: int | None = None) -> Mark:
+        status = os.fstat(file.fileno())
+        size = status.st_size if size is None else min(size, status.st_size)
+        file.seek(max(size - _TAIL_BYTES, 0))
+        tail = file.read(min(size, _TAIL_BYTES))
+        return cls(status.st_ino, status.st_size, tail, status.st_mtime_ns)
+
+    def fits(self, file: BinaryIO, any_inode: bool = False) -> bool:
+        """Whether this is the file, though the user may have emptied it or added to it."""
+        now = Mark.of(file, self.size)
+        if any_inode:  # some network drives do not keep them
+            return now[1:] == self[1:]
+        if not self.size:
+            return now == self
+        is_continued = now.size >= self.size and now.tail == self.tail
+        return now.inode == self.inode and (now.size == 0 or is_continued)
+
+
+def _created(path: Path) -> bool:
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    with suppress(OSError):  # the system's own stamps can be milliseconds apart
+        os.utime(path, ns=(time.time_ns(),) * 2)
+    return True
+
+
+def _new_numbered_file(path: Path) -> Path:
+    names = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in count(1))
+    return next(filter(_created, names))
+
+
+def set_aside(path: Path, then_create: bool = False) -> None:
+    """Keep a file that is already there under a numbered name, unless it is empty."""
+    if path.is_dir():
+        raise FileError(path, "this is a folder")
+    kept = []
+    while not _created(path) if then_create else os.path.lexists(path):
+        kept.append(_new_numbered_file(path))
+        try:
+            os.replace(path, kept[-1])
+        except OSError as error:
+            kept.pop().unlink()
+            if not isinstance(error, FileNotFoundError):  # another process was quicker
+                raise
+    for each in kept:
+        if each.stat().st_size:
+            warnings.warn(f"{path.name} was already there, and is now {each.name}.", PDPWarning, 7)
+        else:
+            each.unlink()
+
+
+def reopened(name: Path, last: Path, mark: Mark) -> tuple[Path, BinaryIO] | None:
+    """The log's file, open to read and write: at `last`, or wherever it was set aside."""
+
+    def opened(path: Path, any_inode: bool = False) -> tuple[Path, BinaryIO] | None:
+        with suppress(FileNotFoundError, IsADirectoryError):
+            if any_inode or path.stat().st_ino == mark.inode:
+                file = open(path, "r+b", buffering=0)  # noqa: SIM115
+                if mark.fits(file, any_inode):
+                    return path, file
+                file.close()
+        return None
+
+    if found := opened(last):
+        return found
+    numbered = re.compile(rf"{re.escape(name.stem)}(\.\d+)+{re.escape(name.suffix)}")
+    siblings = (path for path in name.parent.iterdir() if numbered.fullmatch(path.name))
+    return next(filter(None, map(opened, siblings)), None) or opened(last, any_inode=True)
+
+
+def new_file(name: Path, last: Path) -> Path:
+    """For a log whose file is gone: the same name if that is free, or else a numbered one."""
+    if _created(last):
+        return last
+    path = _new_numbered_file(name)
+    warnings.warn(f"Another file is now {last.name}, so this log is {path.name}.", PDPWarning, 2)
+    return path

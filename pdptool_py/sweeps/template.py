@@ -1,0 +1,57 @@
+"""The network that a sweep is given, and which of its weights every run keeps."""
+
+from __future__ import annotations
+
+import warnings
+
+import numpy as np
+
+from pdptool_py import Network, PDPWarning
+
+
+class Template:
+    """A network to start again from any seed.
+
+    Weights that were trained, loaded or written are kept where no run would change them: in a
+    frozen projection, or everywhere if the sweep does not learn.
+    """
+
+    def __init__(self, network: Network, learns: bool) -> None:
+        self._network = network.copy()
+        self._kept: dict[int, np.ndarray] = {}
+        if not network.program.learns:
+            return
+        projections = [each for each in self._network.pool.projections() if each.has_weights]
+        assigned = [each.assigned for each in projections]
+        weights, trained = self._network.get_weights(), self._network.trained
+        self._network.setseed(network.seed)
+        drawn, is_replaced = self._network.get_weights(), False
+        for place, projection in enumerate(projections):
+            differs = not np.array_equal(weights[place], drawn[place])
+            is_own = assigned[place] or (trained and (differs or not learns))
+            if is_own and (projection.lrate == 0 or not learns):
+                self._kept[place] = weights[place]
+                if projection.density is not None:  # another seed would draw other links
+                    mask, projection.density = projection.mask, None
+                    projection.mask = mask
+            else:
+                is_replaced |= assigned[place] and differs
+        self._network.setseed(network.seed)  # leaves no engine to copy
+        if is_replaced:
+            warnings.warn(
+                "Each seed draws its own weights, in place of those that were loaded or assigned. "
+                "To start from yours, give the sweep a function that builds the network.",
+                PDPWarning,
+                stacklevel=4,
+            )
+
+    def started(self, seed: int) -> Network:
+        network = self._network.copy()
+        network.setseed(seed)
+        return network
+
+    def give_kept_weights(self, network: Network) -> None:
+        """After the options are set, since those decide how the other weights are drawn."""
+        if self._kept:
+            drawn = network.get_weights()
+            network.set_weights([self._kept.get(place, each) for place, each in enumerate(drawn)])
