@@ -1,4 +1,4 @@
-"""Writes options.md from the tables that the commands check their arguments against."""
+"""Writes options.md and the commands' signatures, from the tables of their arguments."""
 
 from pathlib import Path
 
@@ -58,4 +58,7 @@ def page():
 
 
 if __name__ == "__main__":
+    import make_signatures
+
     Path(__file__).with_name("options.md").write_text(page(), encoding="utf-8")
+    make_signatures.PATH.write_text(make_signatures.module(), encoding="utf-8")

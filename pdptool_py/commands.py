@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pdptool_py import signatures
 from pdptool_py.errors import PDPError
 from pdptool_py.files import FilePath
 from pdptool_py.model.stream import shared_stream
 from pdptool_py.model.values import Floats, Option
-from pdptool_py.network import Network, Session
+from pdptool_py.network import Network, Session, declared_as
 
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 _SIZE = Option("A size", "integer", None, "", low=0)
 
 
@@ -31,31 +31,45 @@ def set_current(network: Network | None) -> None:
     Session.current = network
 
 
-def _command(method: Callable[Concatenate[Network, _P], _R]) -> Callable[_P, _R]:
-    @wraps(method, assigned=("__name__", "__doc__"))
-    def command(*pairs: _P.args, **keywords: _P.kwargs) -> _R:
+def _command(declaration: _Command) -> _Command:
+    """The current network's method of the same name."""
+    method = getattr(Network, declaration.__name__)
+
+    @wraps(declaration, assigned=("__name__", "__qualname__", "__doc__"))
+    def command(*pairs: Any, **keywords: Any) -> Any:
         return method(Session.current or current(), *pairs, **keywords)
 
-    del command.__wrapped__
-    command.__qualname__ = method.__name__
-    return command
+    return cast("_Command", command)
 
 
-runprocess = _command(Network.runprocess)
-settrainopts = _command(Network.settrainopts)
-settestopts = _command(Network.settestopts)
-setinput = _command(Network.setinput)
-loadpattern = _command(Network.loadpattern)
-loadweights = _command(Network.loadweights)
-saveweights = _command(Network.saveweights)
-savescript = _command(Network.savescript)
-setoutputlog = _command(Network.setoutputlog)
-loadtemplate = _command(Network.loadtemplate)
-reset = _command(Network.reset)
-newstart = _command(Network.newstart)
-setseed = _command(Network.setseed)
+runprocess = _command(signatures.runprocess)
+settrainopts = _command(signatures.settrainopts)
+settestopts = _command(signatures.settestopts)
+loadpattern = _command(signatures.loadpattern)
+loadweights = _command(signatures.loadweights)
+saveweights = _command(signatures.saveweights)
+savescript = _command(signatures.savescript)
+setoutputlog = _command(signatures.setoutputlog)
+loadtemplate = _command(signatures.loadtemplate)
+setseed = _command(signatures.setseed)
 
 
+def setinput(*pairs: Any, **inputs: float) -> None:
+    """In iac and cs, give these units external input, and all others none: `setinput(Ken=1)`."""
+    current().setinput(*pairs, **inputs)
+
+
+def reset() -> None:
+    """Start again from the same seed, keeping the options and patterns."""
+    current().reset()
+
+
+def newstart() -> None:
+    """Start again from a new seed."""
+    current().newstart()
+
+
+@declared_as(signatures.loadscript)
 def loadscript(*pairs: Any, **keywords: Any) -> Network:
     """Load a `.net` file as the current network. It is read as data, and nothing in it runs."""
     Session.current = Network.from_script(*pairs, **keywords)

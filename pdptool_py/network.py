@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from threading import RLock
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pdptool_py import signatures
 from pdptool_py.errors import NetworkError, OptionError, PDPError
 from pdptool_py.files import FilePath
 from pdptool_py.formats.checkpoint import read_checkpoint, write_checkpoint
@@ -37,20 +38,38 @@ from pdptool_py.running.quantities import Quantity
 from pdptool_py.running.request import ARGUMENTS, parse, process_named
 from pdptool_py.running.results import History, TestResult
 from pdptool_py.running.runner import Runner
+from pdptool_py.signatures import Methods
 
-_FILE = Option("file", "text", None, "The file's name")
+FILE = Option("file", "text", None, "The file's name")
+NEPOCHS = replace(OPTIONS["nepochs"], default=None, help="Epochs, in place of the option's")
+TEST_PATTERNS = Option("patterns", "other", None, "A loaded set's name, or any patterns")
 LOADPATTERN = table(
     Option("file", "other", None, "A file's name, or the patterns", convert=lambda given: given),
     Option("setname", "text", None, "The name that trainset and testset know them by"),
     Option("usefor", "choice", None, "What they are for", choices=(*PROCESSES, "both")),
 )
-_SETSEED = table(
+SETSEED = table(
     SEED,
     Option("keep_given", "flag", False, "Start from the weights that the design gives, if any"),
 )
-_SAVEWEIGHTS = table(
-    _FILE, Option("writemode", "choice", None, "Text for .txt", choices=("binary", "text"))
+SAVEWEIGHTS = table(
+    FILE, Option("writemode", "choice", None, "Text for .txt", choices=("binary", "text"))
 )
+
+
+_Declared = TypeVar("_Declared", bound=Callable[..., Any])
+
+
+def declared_as(declaration: _Declared) -> Callable[[Callable[..., Any]], _Declared]:
+    """Commands take MATLAB's pairs and any letter case, but show their arguments by name."""
+
+    def declare(function: Any) -> _Declared:
+        function.summary = function.__doc__  # which the declaration's help is written from
+        function.__doc__ = getattr(signatures, declaration.__name__, declaration).__doc__
+        function.__wrapped__ = declaration
+        return function  # type: ignore[no-any-return]
+
+    return declare
 
 
 class Session:
@@ -311,6 +330,7 @@ class Network:
 
     # Running.
 
+    @declared_as(Methods.runprocess)
     def runprocess(self, *pairs: Any, **keywords: Any) -> Any:
         """Train or test. Returns the History of training, or the TestResult.
 
@@ -320,9 +340,10 @@ class Network:
         simulation = self._simulation
         return simulation.run(parse(pairs, keywords, simulation.program.name))
 
+    @declared_as(Methods.train)
     def train(self, nepochs: int | None = None, **keywords: Any) -> History:
         """Train for this many epochs, leaving the option `nepochs` as it is."""
-        length = None if nepochs is None else OPTIONS["nepochs"].checked(nepochs)
+        length = None if nepochs is None else NEPOCHS.checked(nepochs)
         request = parse(("process", "train"), keywords, self.type)
         if request.process != TRAIN or request.steps:
             raise OptionError("train runs whole epochs. For process and mode, use runprocess.")
@@ -330,6 +351,7 @@ class Network:
         assert isinstance(history, History)
         return history
 
+    @declared_as(Methods.test)
     def test(
         self, patterns: Patterns | Iterable[Any] | str | None = None, **keywords: Any
     ) -> TestResult:
@@ -392,12 +414,14 @@ class Network:
 
     # PDPTool's other commands.
 
+    @declared_as(Methods.settrainopts)
     def settrainopts(self, *pairs: Any, **keywords: Any) -> None:
         """Set training options. Calls accumulate."""
         if not self.program.learns:
             raise OptionError(f"{self.type} does not learn. Its options are set with settestopts.")
         self.trainopts.update(named("settrainopts", pairs, keywords))
 
+    @declared_as(Methods.settestopts)
     def settestopts(self, *pairs: Any, **keywords: Any) -> None:
         """Set test options. Those that are not set follow training's."""
         self.testopts.update(named("settestopts", pairs, keywords))
@@ -429,13 +453,15 @@ class Network:
         """Start again from a new seed."""
         self.setseed(new_seed())
 
+    @declared_as(Methods.setseed)
     def setseed(self, *pairs: Any, **keywords: Any) -> None:
         """Start again from the given seed."""
-        given = arguments("setseed", _SETSEED, pairs, keywords)
+        given = arguments("setseed", SETSEED, pairs, keywords)
         with self.lock:
             self._simulation.start(given["seed"])
             self._simulation.keeps_given_weights = given["keep_given"]
 
+    @declared_as(Methods.loadpattern)
     def loadpattern(self, *pairs: Any, **keywords: Any) -> Patterns:
         """Load a pattern file, `Patterns`, or a list of symbol sequences."""
         if len(pairs) == 2 and not isinstance(pairs[0], str | os.PathLike):
@@ -447,15 +473,17 @@ class Network:
         source = _file_of("loadpattern", given)
         return load_patterns(self._simulation, source, given["setname"], given["usefor"])
 
+    @declared_as(Methods.loadweights)
     def loadweights(self, *pairs: Any, **keywords: Any) -> None:
         """Load a weight file, binary or text. It clears momentum. A misfit changes nothing."""
-        path = _file_of("loadweights", arguments("loadweights", table(_FILE), pairs, keywords))
+        path = _file_of("loadweights", arguments("loadweights", table(FILE), pairs, keywords))
         with self.lock:
             self._simulation.set_weights(read_weights(path, self.pool), clears_momentum=True)
 
+    @declared_as(Methods.saveweights)
     def saveweights(self, *pairs: Any, **keywords: Any) -> None:
         """Save the weights: as a MAT-file, or as text for .txt or writemode="text"."""
-        given = arguments("saveweights", _SAVEWEIGHTS, pairs, keywords)
+        given = arguments("saveweights", SAVEWEIGHTS, pairs, keywords)
         path = _file_of("saveweights", given)
         mode = given["writemode"] or ("text" if path.lower().endswith(".txt") else "binary")
         with self.lock:
@@ -464,6 +492,7 @@ class Network:
                 raise PDPError(f"The weights include NaN or infinity, so {path} was not written.")
             write_weights(path, self.pool, weights, mode == "text")
 
+    @declared_as(Methods.setoutputlog)
     def setoutputlog(self, *pairs: Any, **keywords: Any) -> None:
         """Start, stop or resume a log of the `objects` after each epoch, sequence or pattern."""
         with self.lock:
@@ -474,17 +503,19 @@ class Network:
         """The logs that have been set, by file."""
         return MappingProxyType(self._logs)
 
+    @declared_as(Methods.loadtemplate)
     def loadtemplate(self, *pairs: Any, **keywords: Any) -> None:
         """Accepted, and does nothing: the viewer lays the network out by itself."""
-        arguments("loadtemplate", table(_FILE), pairs, keywords)
+        arguments("loadtemplate", table(FILE), pairs, keywords)
 
     # Saving and copying.
 
+    @declared_as(Methods.savescript)
     def savescript(self, *pairs: Any, **keywords: Any) -> None:
         """Save the pools, projections and options as a `.net` file. Learned weights are not."""
         from pdptool_py.formats.net_file import save_net
 
-        path = _file_of("savescript", arguments("savescript", table(_FILE), pairs, keywords))
+        path = _file_of("savescript", arguments("savescript", table(FILE), pairs, keywords))
         restarted = self.copy()._simulation
         restarted.assigned.clear()
         restarted.start(self.seed)
@@ -495,7 +526,7 @@ class Network:
         """As `loadscript`, but the network does not become the current one."""
         from pdptool_py.formats.net_file import load_net
 
-        path = _file_of("loadscript", arguments("loadscript", table(_FILE), pairs, keywords))
+        path = _file_of("loadscript", arguments("loadscript", table(FILE), pairs, keywords))
         network = object.__new__(cls)
         load_net(path, network._create)
         return network

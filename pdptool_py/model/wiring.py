@@ -86,7 +86,7 @@ class _Part:
 class Pool(_Part):
     """A layer of units. `proj` lists the projections that it receives."""
 
-    __slots__ = ()
+    __slots__ = ("_proj",)
 
     activation = Lent()
     netinput = Lent()
@@ -103,6 +103,10 @@ class Pool(_Part):
     testactnoise = Setting[float]("The standard deviation of noise on activations, in tests.")
     testnetnoise = Setting[float]("The standard deviation of noise on net inputs, in tests.")
     positions = Setting[Floats | None]("Where the viewer draws each unit, as rows of x and y.")
+
+    def __init__(self, owner: Design, key: Key) -> None:
+        super().__init__(owner, key)
+        self._proj: tuple[object, tuple[Projection, ...]] = (None, ())  # and what it was made from
 
     @property
     def record(self) -> PoolRecord:
@@ -126,8 +130,11 @@ class Pool(_Part):
 
     @property
     def proj(self) -> tuple[Projection, ...]:
-        owner, (index,) = self.owner, self.key
-        return tuple([Projection.of(owner, (index, sender)) for sender in self.record.proj])
+        senders, (known, projections) = self.record.proj, self._proj
+        if senders is not known:
+            projections = tuple(Projection.of(self.owner, (self.index, each)) for each in senders)
+            self._proj = (senders, projections)
+        return projections
 
     @property
     def shape(self) -> tuple[int]:
