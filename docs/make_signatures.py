@@ -29,7 +29,7 @@ class _Unset:
 
 UNSET: Any = _Unset()
 '''
-TYPES = {"number": "float", "integer": "int", "flag": "bool | int | str", "text": "str"}
+TYPES = {"number": "float", "integer": "int", "flag": "bool", "text": "str"}
 
 
 def of_all_programs(kind):
@@ -73,13 +73,15 @@ def parameter(name, variants, is_first):
     kind = TYPES.get(option.kind, "Any")
     if option.kind == "choice":
         words = dict.fromkeys(word for each in variants.values() for word in each.choices)
-        kind = "Literal[{}] | str".format(", ".join(f'"{word}"' for word in words))
-        kind = kind if len(name + kind) < 76 else "str"
+        kind = "Literal[{}]".format(", ".join(f'"{word}"' for word in words))
+        kind = kind if len(name + kind) < 72 else "str"
     elif is_first and name == "file" and option.kind == "text":
         kind = '"FilePath"'
     elif is_first:
-        kind = "int | None" if name == "nepochs" else "Any"
-    return f"{name}: {kind} = UNSET,"
+        kind = "int" if name == "nepochs" else "Any"
+    # A command takes more than these, such as NumPy's numbers and "on", and checks them itself.
+    is_plain = kind == "Any" or kind.startswith('"')
+    return f"{name}: {kind if is_plain else f'{kind} | Any'} = UNSET,"
 
 
 def explained(name, variants):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,22 @@ StreamState = tuple[NDArray[np.uint32], int]  # the Twister's words, and its pla
 SEED = Option("seed", "integer", None, "Seed of the random numbers", 0, 2**32 - 1)
 
 
+@cache
+def _unseeded() -> Any:
+    """A start for a stream that is about to be seeded. NumPy's own takes 100 times as long."""
+
+    class Ones(np.random.bit_generator.ISeedSequence):
+        def generate_state(self, n_words: int, dtype: Any = None) -> Any:
+            return [1] * n_words
+
+    return Ones()
+
+
 class Stream:
     """A stream that Python and the engine can both draw from."""
 
-    def __init__(self) -> None:
-        self.bits = np.random.MT19937()
+    def __init__(self, from_entropy: bool = False) -> None:
+        self.bits = np.random.MT19937(None if from_entropy else _unseeded())
         self.last_seed = 0  # the engine derives its noise from this
         self.state = np.random.RandomState(self.bits)
         self.for_tests: Stream | None = None  # if tests draw, they must leave this one alone
@@ -54,7 +65,7 @@ class Stream:
 @cache
 def shared_stream() -> Stream:
     """The stream of scripts' `rand` and of new seeds. It starts from fresh entropy."""
-    return Stream()
+    return Stream(from_entropy=True)
 
 
 def shared() -> RandomState:
