@@ -118,8 +118,10 @@ class TextLog(LogFile):
                 self._note_file()
                 continue
             with file:
-                _append_whole(file, text)
-                self._mark = Mark.of(file)
+                try:
+                    _append_whole(file, text)
+                finally:
+                    self._mark = Mark.of(file)
                 # While it was still empty, another process may have deleted it to take its name.
                 if self._mark.size > len(text) or os.fstat(file.fileno()).st_nlink:
                     return

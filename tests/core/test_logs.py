@@ -98,19 +98,21 @@ def test_a_line_that_the_user_adds_stays():
 
 
 @both_kinds
-def test_a_full_disk_loses_and_repeats_no_row(name):
+@pytest.mark.parametrize("before", [0, 3])
+def test_a_full_disk_loses_and_repeats_no_row(name, before):
     resource = pytest.importorskip("resource")
     net, limits = logging(name), resource.getrlimit(resource.RLIMIT_FSIZE)
-    net.train(3)
+    net.train(before)
+    size = os.path.getsize(name)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
     try:
         with pytest.raises(pdp.FileError, match=name):
             net.train(100)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert len(rows(name)) == 3
+    assert os.path.getsize(name) == size
     net.train(5)
-    assert rows(name)[:, 0].tolist() == list(range(1, 109))
+    assert rows(name)[:, 0].tolist() == list(range(1, before + 106))
 
 
 def test_a_large_binary_log_is_written_when_wanted_and_not_after_each_run(monkeypatch):
