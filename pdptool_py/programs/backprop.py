@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from pdptool_py.errors import NetworkError, PatternError
+from pdptool_py.model.cores import threads_for
 from pdptool_py.model.options import UNITS, Options, options_named
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.rows import Rows, holds_numbers
@@ -112,10 +112,6 @@ def rules_of(options: Options, train: Options) -> dict[str, Any]:
     }
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @dataclass(frozen=True)
 class FeedForward(Program):
     private_matrices: tuple[str, ...] = ("last_wed",)
@@ -174,7 +170,7 @@ class FeedForward(Program):
         return engine
 
     def configure(self, engine: Backprop, pools: Pools, train: Options, test: Options) -> None:
-        threads = train["threads"] or _cores()
+        threads = threads_for(train["threads"])
         rules = (rules_of(train, train), rules_of(test, train), learning_of(train))
         engine.configure(*rules, *lrates_of(pools, train), threads)
         engine.set_schedule(train["trainmode"] == "ptrain", train["ecrit"])
