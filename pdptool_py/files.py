@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 import shutil
@@ -28,6 +29,8 @@ def naming_failures(path: FilePath) -> Iterator[None]:
     """Turn the operating system's complaints about `path` into a FileError."""
     try:
         yield
+    except FileNotFoundError as error:  # which Windows words in several ways
+        raise FileError(path, os.strerror(errno.ENOENT)) from error
     except OSError as error:
         raise FileError(path, error.strerror or str(error)) from error
 
