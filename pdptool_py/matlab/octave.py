@@ -17,6 +17,7 @@ import numpy as np
 from pdptool_py.errors import install_command, require, suggest
 from pdptool_py.matlab.core.matfiles import read_variables, write_variables
 from pdptool_py.matlab.core.reading import contents
+from pdptool_py.matlab.core.strings import as_chars
 from pdptool_py.matlab.core.values import (
     STRUCTS,
     MatlabError,
@@ -34,27 +35,10 @@ from pdptool_py.matlab.core.values import (
     texts,
     tidy,
 )
+from pdptool_py.matlab.library.refused import refusal as refusal
 from pdptool_py.matlab.library.registry import FUNCTIONS
 from pdptool_py.matlab.session import session
 
-# Octave has these, but in another process it would give a wrong answer or none.
-REFUSED = {
-    "numbers are double or logical here (try round)": (
-        "int8 int16 int32 int64 uint8 uint16 uint32 uint64 single cast idivide sparse"
-    ),
-    "complex numbers are not": "complex fft ifft fft2 ifft2",
-    "it needs the caller's variables": (
-        "assignin evalc evalin inputname inputParser keyboard onCleanup whos diary"
-    ),
-    "it needs a class of MATLAB's": "string table readtable writetable categorical datetime",
-    "it needs an open file": "fread fwrite fseek ftell fputs fflush",
-    "it would not follow rng's seed": "randg rande randp datasample",
-    "it is not among the plotting functions": (
-        "annotation area axes boxplot contour contourf fill findobj getframe gco image imshow "
-        "linkaxes mesh msgbox patch pcolor pie plot3 plotyy polar quiver rectangle scatter3 stem "
-        "surf uicontrol uigetfile uiputfile view waitbar yyaxis zlabel zlim"
-    ),
-}
 # oct2py writes the working folder's name into a command, so Octave starts in one of ours.
 _HERE = Path(__file__).parent
 # All that varies is in the MAT-file, so none of the user's text becomes a command.
@@ -96,11 +80,6 @@ save('-v7', char(pdptool_exchange), '-struct', 'reply');
 """
 
 
-def refusal(name: str) -> str | None:
-    reason = next((why for why, names in REFUSED.items() if name in names.split()), None)
-    return reason and f"{name} is not supported: {reason}"
-
-
 def octave_command() -> str | None:
     """OCTAVE_EXECUTABLE, or else Octave's path. Plain `octave` complains of having no display."""
     found = shutil.which("octave-cli") or shutil.which("octave")
@@ -135,6 +114,7 @@ def _process() -> Any:
 
 def _recoded(value: Value) -> Value:
     """Packs text that is not ASCII into bytes, and unpacks what is packed, as PROGRAM does."""
+    value = as_chars(value)
     if isinstance(value, Struct) and field_names(value) == ["pdptool_bytes"]:
         rows = flat(grid(value.pdptool_bytes))
         return padded([bytes(map(int, flat(grid(row)))).decode() for row in rows])

@@ -22,7 +22,7 @@ from pdptool_py.matlab_parser.statements import MAX_BLOCKS, MAX_BYTES
         ("[] = size(x);", "names no variable"),
         ("%{\ny = 1;", "no `%}`"),
         ("!ls", "shell command"),
-        ("y = sqrt(-x(1));", "complex"),
+        ("y = erf(sqrt(-x(1)));", "complex"),
         ("m = containers.Map(); y = m('a');", "the map has no key 'a'"),
         ("m = containers.Map(); m(1) = 2;", "keys are of the class char"),
         ("y = textscan('1 2 x', '%f');", "'x', in line 1, is not a number"),
@@ -103,15 +103,15 @@ def test_files_as_windows_saves_them(run, tmp_path):
 def test_functions_that_we_lack_go_to_octave(run, capsys):
     needs_program("octave")
     source = """
-T = toeplitz([1 2 3]); [angle, radius] = cart2pol(0, 2);
+T = wilkinson(3); [angle, radius] = planerot([0; 2]);
 s = substr('a''); quit; %', 1, 4); c = substruct('.', 'x');
 disp('before'); puts(sprintf('in Octave\\n')); disp('after');
-try, toeplitz({}); catch e, message = e.message; end
+try, wilkinson([1 2]); catch e, message = e.message; end
 """
     made = run(source, octave=True)
-    assert (made["T"][2].tolist(), made["radius"]) == ([3, 2, 1], 2)
+    assert (made["T"][2].tolist(), made["radius"][0, 0]) == ([0, 1, 1], 2)
     assert (made["s"], made["c"].subs) == ("a');", "x")
-    assert made["message"].startswith("toeplitz, in Octave:")
+    assert made["message"].startswith("wilkinson, in Octave:")
     assert capsys.readouterr().out == "before\nin Octave\nafter\n"
     with pytest.raises(pdp.FileError, match=r"line 1: nonesuch .* Octave lacks it too"):
         run("y = nonesuch(1);", octave=True)

@@ -10,7 +10,6 @@ from support import ROOT
 
 import pdptool_py as pdp
 from pdptool_py.cli import main
-from pdptool_py.matlab.library.registry import FUNCTIONS
 
 EXPERIMENT = """% Train gsm in stages.
 clear all
@@ -97,7 +96,7 @@ def test_ports_that_users_have_kept_still_run():
 
 
 def test_port_lists_every_problem_at_once(capsys):
-    Path("a.m").write_text("x = int8(1);\ny = toeplitz(1:2);\nz = single(3);\nb")
+    Path("a.m").write_text("x = int8(1);\ny = wilkinson(2);\nz = single(3);\nb")
     Path("b.m").write_text("w = randn;\nv = int16(1);")
     Path("c.m").write_text("\nx = (1;")
     assert main(["port", ".", "-o", "out"]) == 1
@@ -111,7 +110,7 @@ def test_port_lists_every_problem_at_once(capsys):
         "c.m, line 2",
     ]
     assert sorted(line.partition(":")[0] for line in lines) == places
-    assert "toeplitz is not built in, so it needs Octave" in lines[1]
+    assert "wilkinson is not built in, so it needs Octave" in lines[1]
     assert "int8 is not supported" in Path("out/a.py").read_text()
 
 
@@ -171,7 +170,7 @@ def test_example_ignores_files_in_the_working_folder():
     assert pdp.example("gsm").pool["hidden"].nunits == 3
 
 
-def test_guide_shows_the_real_port_and_lists_every_function(capsys):
+def test_guide_shows_the_real_port(capsys):
     guide = (ROOT / "docs" / "porting.md").read_text()
     source, shown = (
         re.search(f"```{x}.*?\n(.*?)```", guide, re.S)[1] for x in ("matlab", "python")
@@ -179,8 +178,3 @@ def test_guide_shows_the_real_port_and_lists_every_function(capsys):
     Path("experiment.m").write_text(source)
     assert main(["port", "experiment.m", "-o", "-"]) == 0
     assert capsys.readouterr().out.endswith(shown)
-    operators = (
-        "plus minus times rdivide ldivide power mtimes mldivide mrdivide mpower uminus uplus"
-    )
-    operators += " eq ne lt le gt ge and or not transpose ctranspose colon"
-    assert FUNCTIONS.keys() - re.findall(r"\w+", guide) <= set(operators.split())

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import itertools
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
 
 from pdptool_py.matlab.core.values import (
     Grid,
     MatlabError,
     UnsupportedError,
     Value,
+    class_of,
+    count,
     flat,
     integer,
+    shape,
     vector,
 )
 
@@ -25,11 +32,18 @@ def first_axis(array: Grid) -> int:
 
 def along(array: Grid, dimension: Value) -> tuple[Grid, int]:
     """The array, with enough dimensions, and the axis for MATLAB's optional `dim`."""
-    if dimension is None:
+    if dimension is None or (type(dimension) is np.ndarray and not dimension.size):
         return array, first_axis(array)
     if isinstance(dimension, str):
         choice(dimension, "all")
         return flat(array).reshape(-1, 1), 0
+    if count(dimension) > 1:  # they are merged into the first of them
+        axes = sorted(int(k) - 1 for k in vector(dimension))
+        array = along(array, axes[-1] + 1)[0]
+        sizes = [1 if k in axes else n for k, n in enumerate(array.shape)]
+        sizes[axes[0]] = math.prod(array.shape[k] for k in axes)
+        beside = np.moveaxis(array, axes, range(axes[0], axes[0] + len(axes)))
+        return beside.reshape(sizes, order="F"), axes[0]
     axis = integer(dimension) - 1
     if axis < 0:
         raise MatlabError("a dimension must be 1 or more")
@@ -38,6 +52,9 @@ def along(array: Grid, dimension: Value) -> tuple[Grid, int]:
 
 def dimensions(sizes: Sequence[Value]) -> tuple[int, ...]:
     """The shape that the arguments of `zeros` and its kin ask for."""
+    if len(sizes) > 1 and isinstance(sizes[-2], str):
+        choice(sizes[-2], "like")
+        sizes = (*sizes[:-2], class_of(sizes[-1]))
     if sizes and isinstance(sizes[-1], str):
         choice(sizes[-1], "double")
         sizes = sizes[:-1]
@@ -56,9 +73,90 @@ def choice(option: Value, *supported: str) -> str:
     return word
 
 
-def named_options(pairs: Sequence[Value], **defaults: Value) -> dict[str, Value]:
-    """Name-value pairs, whose names must be among the defaults'."""
-    if len(pairs) % 2:
-        raise UnsupportedError(f"the option {pairs[-1]!r} is not supported here without a value")
-    names = [choice(name, *defaults) for name in pairs[::2]]
-    return defaults | dict(zip(names, pairs[1::2], strict=True))
+class Options:
+    """The words that a function takes from argument `start` on, counted from 0.
+
+    A flag stands alone. A name is followed by its value, and is declared with its default or with
+    the words that it may be, the default first: `Options(1, "stable", rows=("all", "complete"))`.
+    Called with a call's literal arguments, this is the function's `check` in the registry.
+    """
+
+    def __init__(self, start: int, /, *flags: str, **named: Value) -> None:
+        self.start, self.flags, self.named = start, flags, named
+
+    def __call__(self, *literals: str | float | None) -> None:
+        rest = iter(literals[self.start :])
+        unsure = False  # whether this may be the value of a name that is not written out
+        for word in rest:
+            if isinstance(word, str) and not (unsure and word.lower() not in self.named):
+                words = self.named.get(name := self._name(word))
+                value = next(rest, None) if name in self.named else None
+                if isinstance(words, tuple) and isinstance(value, str):
+                    choice(_completed(value, words), *words)
+            unsure = word is None and bool(self.named)
+
+    def _name(self, word: str) -> str:
+        known = (*self.flags, *self.named)
+        return choice(_completed(word, known), *known)
+
+    def read(self, arguments: Sequence[Value]) -> tuple[list[Value], dict[str, Value]]:
+        """The arguments that are not options, and each option's value. A flag's is a bool."""
+        chosen: dict[str, Value] = dict.fromkeys(self.flags, False)
+        chosen |= {x: y[0] if isinstance(y, tuple) else y for x, y in self.named.items()}
+        others, rest = [], iter(arguments)
+        for word in rest:
+            if not (isinstance(word, str) and word):
+                others.append(word)
+            elif (name := self._name(word)) in self.flags:
+                chosen[name] = True
+            elif (value := next(rest, None)) is None:
+                raise MatlabError(f"the option {word!r} needs a value")
+            else:
+                words = self.named[name]
+                is_word = isinstance(words, tuple)
+                chosen[name] = choice(_completed(value, words), *words) if is_word else value
+        return others, chosen
+
+    def chosen(self, arguments: Sequence[Value]) -> dict[str, Value]:
+        """As `read`, where every argument must be an option."""
+        others, chosen = self.read(arguments)
+        for other in filter(is_given, others):
+            choice(other, *self.flags, *self.named)
+        return chosen
+
+
+def _completed(word: Value, known: Iterable[str]) -> Value:
+    """MATLAB lets an option be cut short, if only one starts so."""
+    fitting = [x for x in known if isinstance(word, str) and x.startswith(word.lower())]
+    return fitting[0] if len(fitting) == 1 else word
+
+
+def filled_out(given: Sequence[Value], *defaults: Value) -> list[Value]:
+    """Optional arguments, with the default for each that is left off or `[]`."""
+    if len(given) > len(defaults):
+        raise UnsupportedError("this many arguments are not supported here")
+    return [or_default(x, default) for x, default in itertools.zip_longest(given, defaults)]
+
+
+def is_given(value: Value) -> bool:
+    """Whether an optional argument is there. `[]` asks for its default."""
+    return value is not None and bool(count(value))
+
+
+def or_default(value: Value, default: Value) -> Value:
+    return value if is_given(value) else default
+
+
+def column(values: Value) -> Grid:
+    return np.reshape(values, (-1, 1), order="F")
+
+
+def oriented(values: Grid, model: Value) -> Grid:
+    """A row if the model is one, and otherwise a column."""
+    return values.reshape(1, -1) if shape(model)[0] == 1 else column(values)
+
+
+def by_slices(rule: Callable[[Grid], Value], array: Grid, dimension: Value = None) -> Grid:
+    """A rule for vectors, applied along a dimension. It gives a number or a vector."""
+    array, axis = along(array, dimension)
+    return np.apply_along_axis(lambda values: np.atleast_1d(rule(values)), axis, array)

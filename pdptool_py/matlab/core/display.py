@@ -10,14 +10,18 @@ from pdptool_py.matlab.core.maps import Map
 from pdptool_py.matlab.core.printf import formatted
 from pdptool_py.matlab.core.values import (
     Grid,
+    Handle,
+    String,
     Struct,
     StructArray,
     Value,
     class_of,
+    count,
     field_names,
     grid,
     is_cell,
     is_char,
+    is_complex,
     matrix,
     shape,
     size_text,
@@ -31,7 +35,9 @@ def titled(name: str, value: Value, long: bool) -> str:
     size, body = size_text(sizes), untitled(value, long)
     if kind == "char" and len(sizes) == 2:
         body = "".join(f"    '{row}'\n" for row in texts(value))
-    if isinstance(value, StructArray | Map):
+    if kind == "string":
+        body = _quoted(grid(value))
+    if isinstance(value, StructArray | Handle) or (kind, size) == ("string", "1x1"):
         heading = ""
     elif 0 in sizes:
         noun = "matrix" if kind == "double" else "array"
@@ -57,6 +63,10 @@ def untitled(value: Value, long: bool) -> str:
     if isinstance(value, Map):
         shown = Struct(Count=value.Count, KeyType=value.KeyType, ValueType=value.ValueType)
         return "  Map with properties:\n\n" + untitled(shown, long).replace("'", "")
+    if isinstance(value, Handle):
+        return f"  {value.class_name}\n"
+    if isinstance(value, String):
+        return f"{value}\n" if count(value) == 1 else _quoted(grid(value)) + "\n"
     if isinstance(value, StructArray):
         names = "".join(f"    {name}\n" for name in field_names(value))
         return f"  {size_text(shape(value))} struct array with fields:\n\n{names}\n"
@@ -86,7 +96,36 @@ def untitled(value: Value, long: bool) -> str:
     return _numbers(array, long) + ("\n" if array.size > 1 else "")
 
 
+def _quoted(words: Grid) -> str:
+    rows = [
+        [f'"{word}"' for word in row] for row in words.reshape(len(words), -1 if words.size else 0)
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["".join(f"    {x:<{n}}" for x, n in zip(row, widths, strict=True)) for row in rows]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _complex_numbers(array: Grid, long: bool) -> str:
+    parts = np.abs([array.real, array.imag])
+    largest, decimals = parts[np.isfinite(parts)].max(initial=0), 15 if long else 4
+    heading, style = "", f"%.{decimals}f"
+    if largest and not 0.001 <= largest < 100:
+        if array.size == 1:
+            style = f"%.{decimals}e"
+        else:
+            exponent = math.floor(math.log10(largest)) + (largest < 1)
+            heading, array = f"   1.0e{exponent:+03d} *\n\n", array / 10.0**exponent
+
+    def one(z: complex) -> str:
+        real, imaginary = formatted(style, [z.real + 0.0]), formatted(style, [abs(z.imag)])
+        return f"  {real:>{decimals + 3}} {'-' if z.imag < 0 else '+'} {imaginary}i"
+
+    return heading + "".join("".join(map(one, row)) + "\n" for row in array.tolist())
+
+
 def _numbers(array: Grid, long: bool) -> str:
+    if is_complex(array):
+        return _complex_numbers(array, long)
     values = matrix(array)
     finite = np.abs(values[np.isfinite(values)])
     largest, decimals = finite.max(initial=0), 15 if long else 4
@@ -111,6 +150,8 @@ def _brief(value: Value, long: bool) -> str:
     kind, sizes = class_of(value), shape(value)
     if kind == "function_handle":
         return f"@{value.__name__}"
+    if kind == "string" and sizes == (1, 1):
+        return f'"{value}"'
     if kind == "char" and sizes[0] <= 1:
         return f"'{texts(value)[0] if sizes[0] else ''}'"
     if kind in ("double", "logical") and (

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pdptool_py.matlab.core.strings import as_string
 from pdptool_py.matlab.core.values import (
     PLAIN_NUMBERS,
     STRUCTS,
     Grid,
     MatlabError,
+    String,
     Struct,
     Value,
     aligned,
@@ -23,8 +25,10 @@ from pdptool_py.matlab.core.values import (
     flat,
     grid,
     is_cell,
+    is_char,
     is_floats,
     matrix,
+    numeric,
     objects,
     size_text,
     structs,
@@ -55,6 +59,9 @@ def joined(parts: Sequence[Value], axis: int) -> Value:
             return [item for part in parts for item in part]
         if kinds <= PLAIN_NUMBERS and len(parts) > 1:
             return np.array(parts, dtype=float)
+    if String in kinds and all(is_char(x) for y in parts if is_cell(y) for x in grid(y).flat):
+        words = [grid(as_string(x)) for x in parts if count(x) or is_char(x)]
+        return String(_stacked(words or [objects([], (0, 0))], axis))
     if any(map(is_cell, parts)):
         cells = [grid(x if is_cell(x) else [x]) for x in parts if is_cell(x) or count(x)]
         return tidy(_stacked(cells, axis))
@@ -66,7 +73,7 @@ def joined(parts: Sequence[Value], axis: int) -> Value:
     classes = {array.dtype.kind for array in arrays}
     if classes in ({"b"}, {"f"}, {"U"}):
         return tidy(_stacked(arrays, axis))
-    result = _stacked([matrix(part) for part in parts], axis)
+    result = _stacked([numeric(part) for part in parts], axis)
     return tidy(characters(result) if "U" in classes else result)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
+from pdptool_py.matlab.core.strings import as_chars
 from pdptool_py.matlab.core.values import (
     Handle,
     MatlabError,
@@ -34,6 +35,7 @@ class Map(Handle):
         self._items: dict[Key, Value] = {}
 
     def _key(self, key: Value) -> Key:
+        key = as_chars(key)
         if is_char(key) != (self.KeyType == "char"):
             raise MatlabError(f"this map's keys are of the class {self.KeyType}")
         return text(key) if is_char(key) else number(key)
@@ -72,6 +74,7 @@ class Map(Handle):
         return tidy(objects([self[key] for key in flat(grid(keys))], shape(keys)))
 
     def isKey(self, key: Value) -> Value:
+        key = as_chars(key)
         if is_cell(key):
             return tidy(objects([self.isKey(x) for x in flat(grid(key))], shape(key)).astype(bool))
         if is_char(key):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from pdptool_py.errors import PDPWarning
 from pdptool_py.files import FilePath
 from pdptool_py.formats.matfile import read_mat, write_mat
+from pdptool_py.matlab.core.strings import as_chars
 from pdptool_py.matlab.core.values import (
     STRUCTS,
     Handle,
@@ -33,17 +34,26 @@ def write_variables(path: FilePath, variables: Mapping[str, Value]) -> None:
     write_mat(path, {name: _stored(value) for name, value in variables.items()})
 
 
-def read_variables(path: FilePath) -> dict[str, Value]:
-    with warnings.catch_warnings(record=True, action="always") as complaints:
-        stored = read_mat(path)
-    if any(x.category is np.exceptions.ComplexWarning for x in complaints):
-        raise UnsupportedError("complex numbers are not supported")
-    return {x: _loaded(x, value) for x, value in stored.items() if not x.startswith("__")}
+class Unread(Handle):
+    """Stands for an object or a function handle in a file, so that the rest can be loaded."""
+
+    class_name = "object that could not be loaded"
+
+    def __getattr__(self, name: str) -> Value:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise UnsupportedError("this object or function handle was in a MAT-file, and was not read")
+
+
+def read_variables(path: FilePath, wanted: Callable[[str], bool] = bool) -> dict[str, Value]:
+    stored = read_mat(path)
+    return {x: _loaded(x, y) for x, y in stored.items() if not x.startswith("__") and wanted(x)}
 
 
 def _stored(value: Value) -> Value:
     if callable(value) or isinstance(value, Handle):
         raise UnsupportedError("a function handle or a map cannot be saved, or passed to Octave")
+    value = as_chars(value)
     if is_char(value):
         return value if isinstance(value, str) else np.array(texts(value))
     array = grid(value)
@@ -62,12 +72,10 @@ def _stored(value: Value) -> Value:
 def _loaded(name: str, stored: Value) -> Value:
     if stored is None:
         return Struct()
-    if hasattr(stored, "toarray"):
-        stored = stored.toarray()
     if type(stored) is not np.ndarray:
-        raise UnsupportedError(
-            f"{name} holds an object or a function handle, which is not supported"
-        )
+        note = f"{name} holds an object or a function handle, which is not loaded"
+        warnings.warn(note, PDPWarning, stacklevel=1)
+        return Unread()
     if stored.dtype.names:
         fields = stored.dtype.names
         items = [Struct(**{x: _loaded(name, item[x]) for x in fields}) for item in flat(stored)]
@@ -78,8 +86,8 @@ def _loaded(name: str, stored: Value) -> Value:
         return tidy(objects([_loaded(name, item) for item in flat(stored)], stored.shape))
     if stored.dtype.kind == "U":
         return padded(stored.ravel().tolist())
-    if stored.dtype != bool and stored.dtype != float:
+    if stored.dtype not in (bool, float, complex):
         note = f"{name} holds {stored.dtype} numbers, which are treated as double here"
         warnings.warn(note, PDPWarning, stacklevel=1)
-        stored = stored.astype(float)
+        stored = stored.astype(complex if stored.dtype.kind == "c" else float)
     return tidy(stored)

@@ -10,11 +10,14 @@ from functools import lru_cache
 
 from pdptool_py.matlab.core.values import (
     PLAIN_NUMBERS,
+    String,
     UnsupportedError,
     Value,
+    flat,
     is_char,
+    real_part,
     text,
-    vector,
+    texts,
 )
 
 ESCAPES = dict(zip("abfnrtv\\", "\a\b\f\n\r\t\v\\", strict=True))
@@ -59,8 +62,12 @@ def formatted(template: Value, values: Sequence[Value]) -> str:
     for value in values:
         if type(value) in PLAIN_NUMBERS:
             items.append(float(value))
+        elif is_char(value):
+            items.append(text(value))
+        elif isinstance(value, String):
+            items.extend(texts(value))
         else:
-            items.extend([text(value)] if is_char(value) else vector(value).tolist() or [""])
+            items.extend(flat(real_part(value, "printing")).tolist() or [""])
     if not any(item != "" for item in items) and len(items) < 2:
         items = deque([""] * len(pieces))
     output: list[str] = []

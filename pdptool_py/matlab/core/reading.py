@@ -12,10 +12,13 @@ import numpy as np
 
 from pdptool_py.matlab.core.maps import Map
 from pdptool_py.matlab.core.values import (
+    NUMBERED,
     PLAIN_NUMBERS,
     STRUCTS,
     Grid,
+    Handle,
     MatlabError,
+    String,
     Struct,
     Value,
     class_of,
@@ -24,6 +27,7 @@ from pdptool_py.matlab.core.values import (
     flat,
     grid,
     is_cell,
+    is_floats,
     is_vector,
     like,
     matrix,
@@ -160,6 +164,8 @@ def at(value: Value, *subscripts: Value, nargout: int = 1) -> Value:
         return copy(value(*arguments))  # it may be an argument, and callers take it to be new
     elif type(value) is Map and len(subscripts) == 1:
         return value[subscripts[0]]
+    elif isinstance(value, Handle) and not subscripts:
+        return value
     elif len(subscripts) == 1 and type(subscripts[0]) in PLAIN_NUMBERS:
         place = position(subscripts[0])
         if isinstance(value, str | list) and place < len(value):
@@ -171,7 +177,7 @@ def at(value: Value, *subscripts: Value, nargout: int = 1) -> Value:
 
 def contents(cell: Value, *subscripts: Value) -> list[Value]:
     """MATLAB's `cell{subscripts}`, as a list."""
-    if not is_cell(cell):
+    if not (is_cell(cell) or isinstance(cell, String)):
         raise MatlabError(f"braces index cell arrays, and this is a {class_of(cell)}")
     return list(flat(selection(grid(cell), expanded(subscripts))))
 
@@ -189,9 +195,16 @@ def content(cell: Value, *subscripts: Value) -> Value:
 
 def field(struct: Value, name: Value) -> Value:
     """MATLAB's `struct.(name)`."""
-    if not isinstance(struct, STRUCTS):
+    struct = numbered(struct) or struct
+    if not isinstance(struct, (*STRUCTS, Handle)):
         raise MatlabError(f"only a struct has fields, and this is a {class_of(struct)}")
     return getattr(struct, field_name(name))
+
+
+def numbered(value: Value) -> Handle | None:
+    """The object, such as a figure, that this number stands for."""
+    is_number = isinstance(value, float) or (is_floats(value) and value.size == 1)
+    return NUMBERED.get(number(value)) if is_number else None
 
 
 def field_name(name: Value) -> str:

@@ -3,23 +3,29 @@
 | MATLAB             | Python                                     |
 | ------------------ | ------------------------------------------ |
 | number, logical    | float or int, bool                         |
+| complex number     | complex; real if its imaginary part is 0   |
 | row vector         | 1-D array                                  |
 | any other array    | array of 2 or more dimensions              |
 | row of characters  | str; an array of single characters if more |
 | cell array         | list if a row; else an array of objects    |
 | struct             | Struct; StructArray unless it is 1x1       |
 | function handle    | any callable                               |
+| string             | String, for one or for an array            |
 | containers.Map     | Map                                        |
+| graphics handle    | a number, which `NUMBERED` knows           |
 | undefined          | None                                       |
 
 Functions accept any spelling of a value, such as a 1x1 array for a number. They work on its
-`grid` and give back the `tidy` spelling.
+`grid` and give back the `tidy` spelling. `matrix`, `vector` and `number` refuse complex numbers, so
+only a function that asks for `numeric` ever meets one.
 """
 
 from __future__ import annotations
 
 import math
 import sys
+import warnings
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from types import SimpleNamespace
 from typing import Any, TypeAlias
@@ -27,7 +33,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pdptool_py.errors import PDPError
+from pdptool_py.errors import PDPError, PDPWarning
 
 Value: TypeAlias = Any
 Grid: TypeAlias = NDArray[Any]
@@ -35,7 +41,7 @@ Grid: TypeAlias = NDArray[Any]
 PLAIN_NUMBERS = frozenset({int, float, np.float64})
 FLOAT = np.dtype(float)
 BOOLS = (bool, np.bool_)
-SCALARS = (int, float, np.number, np.bool_)
+SCALARS = (int, float, np.integer, np.floating, np.bool_)
 
 
 class MatlabError(PDPError):
@@ -63,7 +69,36 @@ class Handle:
     class_name: str
 
     def __len__(self) -> int:
-        raise NotImplementedError
+        return 1
+
+    def delete(self) -> None:
+        """MATLAB's `delete`. Most objects hold nothing that must be given back."""
+
+
+# Objects that scripts know by a number, and whose properties they write after a dot.
+NUMBERED: weakref.WeakValueDictionary[float, Handle] = weakref.WeakValueDictionary()
+
+
+class String:
+    """MATLAB's "text": one element however long it is, or an array of such. It never changes."""
+
+    __array_ufunc__ = None  # so that NumPy leaves `array + string` to us
+
+    def __init__(self, words: str | Grid) -> None:
+        self._items = objects([words]) if isinstance(words, str) else words
+
+    def __str__(self) -> str:
+        return text(self)
+
+    def __repr__(self) -> str:
+        return f"String({tidy(self._items) if self._items.size != 1 else text(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        """For one string, as in a `match`."""
+        return is_text(other) and texts(self) == texts(other)
+
+    def __hash__(self) -> int:
+        return hash("".join(texts(self)))
 
 
 class Several(tuple[Value, ...]):
@@ -123,6 +158,8 @@ def grid(value: Value) -> Grid:
     """Any value as an array of two or more dimensions. It may share memory with the value."""
     if isinstance(value, np.ndarray):
         array = value if value.ndim > 1 else value.reshape(1, -1)
+        if array.dtype.kind == "c":
+            return array if array.imag.any() else array.real
         return array if array.dtype.kind in "fbUO" else array.astype(float)
     if isinstance(value, SCALARS):
         return np.array(value, bool if isinstance(value, BOOLS) else float, ndmin=2)
@@ -130,8 +167,10 @@ def grid(value: Value) -> Grid:
         return np.array(list(value), dtype="U1").reshape(min(len(value), 1), len(value))
     if isinstance(value, list):
         return objects(value, (min(len(value), 1), len(value)))
-    if isinstance(value, StructArray):
+    if isinstance(value, StructArray | String):
         return value._items
+    if isinstance(value, complex):
+        return grid(np.array([value]))
     if value is None:
         raise MatlabError("a value is needed here, but the variable or result is undefined")
     if isinstance(value, Several):
@@ -148,10 +187,8 @@ def tidy(array: Grid) -> Value:
     kind = array.dtype.kind
     if kind in "iu":
         array = array.astype(float)
-    elif kind == "c":
-        if array.imag.any():
-            raise UnsupportedError("the result is complex, and complex numbers are not supported")
-        array = array.real
+    elif kind == "c" and not array.imag.any():
+        array = array.real.copy()
     while array.ndim > 2 and array.shape[-1] == 1:
         array = array[..., 0]
     is_row = array.ndim < 2 or (array.ndim == 2 and len(array) == 1)
@@ -182,6 +219,8 @@ def field_names(value: Value) -> list[str]:
 
 def like(value: Value, array: Grid) -> Value:
     """`array`, which holds elements of `value`, as a value of the same class."""
+    if isinstance(value, String):
+        return String(grid(tidy(array)))
     return structs(array, field_names(value)) if isinstance(value, STRUCTS) else tidy(array)
 
 
@@ -212,11 +251,13 @@ def class_of(value: Value) -> str:
         return "char"
     if isinstance(value, list):
         return "cell"
+    if isinstance(value, String):
+        return "string"
     if callable(value):
         return "function_handle"
     if isinstance(value, Handle):
         return value.class_name
-    return {"f": "double", "b": "logical", "U": "char", "O": "cell"}[grid(value).dtype.kind]
+    return {"b": "logical", "U": "char", "O": "cell"}.get(grid(value).dtype.kind, "double")
 
 
 def is_cell(value: Value) -> bool:
@@ -225,6 +266,15 @@ def is_cell(value: Value) -> bool:
 
 def is_char(value: Value) -> bool:
     return isinstance(value, str) or (isinstance(value, np.ndarray) and value.dtype.kind == "U")
+
+
+def is_text(value: Value) -> bool:
+    """Whether the value is characters, or one string."""
+    return is_char(value) or (isinstance(value, String) and value._items.size == 1)
+
+
+def is_complex(value: Value) -> bool:
+    return isinstance(value, complex | np.ndarray) and grid(value).dtype.kind == "c"
 
 
 def is_vector(array: Grid) -> bool:
@@ -245,11 +295,28 @@ def matrix(value: Value) -> Grid:
     """The value's numbers, as floats in two or more dimensions."""
     if type(value) is np.ndarray and value.dtype is FLOAT and value.ndim:
         return value if value.ndim > 1 else value[None]
+    array = numeric(value)
+    if array.dtype.kind == "c":
+        raise UnsupportedError("complex numbers are not supported here; take real or abs first")
+    return array
+
+
+def numeric(value: Value) -> Grid:
+    """The value's numbers, real or complex, in two or more dimensions."""
     array = grid(value)
     kind = array.dtype.kind
+    if kind in "fc":
+        return array
     if kind == "O":
         raise MatlabError(f"numbers are needed here, not a {class_of(value)}")
     return (codes(array) if kind == "U" else array).astype(float, copy=False)
+
+
+def real_part(value: Value, user: str) -> Grid:
+    """For what MATLAB does with the real part alone, such as printing and drawing."""
+    if is_complex(value):
+        warnings.warn(f"{user} leaves out the imaginary parts", PDPWarning, stacklevel=1)
+    return numeric(value).real
 
 
 def vector(value: Value) -> Grid:
@@ -278,6 +345,8 @@ def integer(value: Value) -> int:
 def text(value: Value) -> str:
     if isinstance(value, str):
         return value
+    if isinstance(value, String | list) and count(value) == 1 and is_text(grid(value).item()):
+        return text(grid(value).item())
     if not is_char(value) and count(value):
         raise MatlabError(f"text is needed here, not a {class_of(value)}")
     return "".join(flat(grid(value)))
@@ -285,7 +354,7 @@ def text(value: Value) -> str:
 
 def texts(value: Value) -> list[str]:
     """The strings of a cell array, or the rows of a character array."""
-    if is_cell(value):
+    if is_cell(value) or isinstance(value, String):
         return [text(item) for item in flat(grid(value))]
     if isinstance(value, np.ndarray) and value.dtype.kind == "U" and value.ndim > 1:
         return ["".join(row) for row in value]
@@ -302,7 +371,7 @@ def logical(value: Value) -> Grid:
     array = grid(value)
     if array.dtype == bool:
         return array
-    array = matrix(value)
+    array = numeric(value)
     if np.isnan(array).any():
         raise MatlabError("NaN cannot be converted to true or false")
     return array.astype(bool)
@@ -349,3 +418,9 @@ def aligned(*arrays: Grid) -> list[Grid]:
     """The arrays with equally many dimensions. MATLAB adds them at the end, NumPy at the start."""
     rank = max(array.ndim for array in arrays)
     return [x if x.ndim == rank else x.reshape(x.shape + (1,) * (rank - x.ndim)) for x in arrays]
+
+
+def record(**fields: Value) -> Struct:
+    """A struct of what NumPy has computed, each in its usual spelling."""
+    numbers = (np.ndarray, *SCALARS)
+    return Struct(**{x: tidy(grid(y)) if isinstance(y, numbers) else y for x, y in fields.items()})

@@ -18,18 +18,22 @@ from pdptool_py.matlab.core.reading import (
     field_name,
     folded,
     is_all,
+    numbered,
     part,
     position,
     positions,
     selection,
     within,
 )
+from pdptool_py.matlab.core.strings import as_string
 from pdptool_py.matlab.core.values import (
     PLAIN_NUMBERS,
     STRUCTS,
     Grid,
+    Handle,
     MatlabError,
     Several,
+    String,
     Struct,
     StructArray,
     UnsupportedError,
@@ -49,9 +53,11 @@ from pdptool_py.matlab.core.values import (
     like,
     logical,
     matrix,
+    numeric,
     objects,
     shape,
     size_text,
+    texts,
     tidy,
 )
 
@@ -160,6 +166,9 @@ def _put_field(target: Value, name: str, rest: Sequence[Value]) -> Value:
     if _is_blank(target):
         target = Struct()
     elif not isinstance(target, Struct):
+        if owner := target if isinstance(target, Handle) else numbered(target):
+            setattr(owner, name, _inner(getattr(owner, name) if len(rest) > 1 else None, rest))
+            return target
         size = size_text(shape(target))
         raise MatlabError(f"cannot set the field {name!r} of a {size} {class_of(target)}")
     setattr(target, name, _inner(vars(target).get(name), rest))
@@ -187,6 +196,8 @@ def _put_content(target: Value, subscripts: Sequence[Value], rest: Sequence[Valu
         target += [empty() for _ in range(place + 1 - len(target))]
         target[place] = value
         return target
+    if isinstance(target, String) and len(rest) == 1:
+        return _put_elements(target, subscripts, rest[0])
     if not is_cell(target):
         raise MatlabError(f"braces index cell arrays, and this is a {class_of(target)}")
     return _put_elements(target, subscripts, [_inner(_existing(grid(target), subscripts), rest)])
@@ -196,6 +207,9 @@ def _put_inside(target: Value, subscripts: Sequence[Value], rest: Sequence[Value
     """`target(subscripts).name... = value`."""
     if _is_blank(target):
         target = StructArray(objects([], (0, 0)), [])
+    if is_floats(target) and numbered(handle := _existing(grid(target), subscripts)):
+        put(handle, *rest)
+        return target
     fields = field_names(target)
     old = _existing(grid(target), subscripts)
     item = put(Struct(**{name: empty() for name in fields}) if old is None else old, *rest)
@@ -214,6 +228,8 @@ def _of_one_class(target: Value, value: Value) -> tuple[Grid, Grid]:
             raise UnsupportedError("an array of function handles is not supported; use a cell")
         return np.empty((0, 0), new.dtype), new
     old = grid(target)
+    if isinstance(target, String):
+        return old.copy(), grid(as_string(value))
     if isinstance(target, STRUCTS) or isinstance(value, STRUCTS):
         if class_of(target) != class_of(value):
             raise MatlabError(f"cannot convert a {class_of(value)} to a {class_of(target)}")
@@ -228,6 +244,8 @@ def _of_one_class(target: Value, value: Value) -> tuple[Grid, Grid]:
         return old, new
     if old.dtype == bool:
         return old, logical(value)
+    if "c" in (old.dtype.kind, new.dtype.kind) and old.dtype.kind != "U":
+        return old.astype(complex, copy=False), numeric(value)
     return old, characters(matrix(value)) if old.dtype.kind == "U" else matrix(value)
 
 
@@ -267,7 +285,9 @@ def _put_elements(target: Value, subscripts: Sequence[Value], value: Value) -> V
         array[index] = new.reshape(wanted if new.size != 1 else (1,), order="F")
     if fields is not None:
         return like(model, array)
-    if type(target) is np.ndarray and array.dtype.kind in "fb" and target.ndim == len(subscripts):
+    if isinstance(model, String):  # the gaps that growth left are empty strings
+        return String(objects(texts(array), array.shape))
+    if type(target) is np.ndarray and array.dtype.kind in "fbc" and target.ndim == len(subscripts):
         return array[0] if target.ndim == 1 else array  # the translator relies on the same rank
     return tidy(array)
 

@@ -1,137 +1,247 @@
-"""Linear algebra, polynomials and filters."""
+"""Linear algebra."""
 
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 
 import numpy as np
 
 from pdptool_py.errors import PDPWarning
-from pdptool_py.matlab.core.arguments import along, choice
+from pdptool_py.matlab.core.arguments import Options, along, choice, column, or_default
 from pdptool_py.matlab.core.values import (
     Grid,
     MatlabError,
     Value,
+    count,
+    flat,
     integer,
+    is_char,
     is_vector,
     matrix,
     number,
+    numeric,
     shape,
-    vector,
 )
-from pdptool_py.matlab.library.registry import PLAIN, function
-
-function("number", "det", **PLAIN)(lambda a: np.linalg.det(matrix(a)))
-function("number", "trace", **PLAIN)(lambda a: np.trace(matrix(a)))
-function("number", "rank", **PLAIN)(lambda a: np.linalg.matrix_rank(matrix(a)))
-function("number", "cond", **PLAIN)(lambda a: np.linalg.cond(matrix(a)))
-function("numbers", "pinv", **PLAIN)(
-    lambda a: np.linalg.pinv(matrix(a), rtol=max(shape(a)) * 2.0**-52)
-)
-function("numbers", "chol", **PLAIN)(lambda a: np.linalg.cholesky(matrix(a), upper=True))
-function("numbers", "kron", **PLAIN)(lambda a, b: np.kron(matrix(a), matrix(b)))
-function("numbers", "polyval", **PLAIN)(lambda p, x: np.polyval(vector(p), matrix(x)))
-function("numbers", "polyfit", **PLAIN)(
-    lambda x, y, n: np.polyfit(vector(x), vector(y), integer(n))
-)
+from pdptool_py.matlab.library.operators import mldivide
+from pdptool_py.matlab.library.registry import PLAIN, Result, function, scipy
 
 
-def _oriented(values: Grid, model: Value) -> Grid:
-    return values if shape(model)[0] == 1 else values.reshape(-1, 1)
+def _square(a: Value) -> Grid:
+    array = numeric(a)
+    if array.shape != (len(array), len(array)):
+        raise MatlabError("a square matrix is needed here")
+    return array
+
+
+def _of_square(name: str, result: Result) -> None:
+    function(result, name, **PLAIN)(lambda a: getattr(scipy("linalg"), name)(_square(a)))
+
+
+function("number", "det", **PLAIN)(lambda a: np.linalg.det(_square(a)))
+function("number", "trace", **PLAIN)(lambda a: np.trace(_square(a)))
+function("number", "cond", **PLAIN)(lambda a, p=2: np.linalg.cond(numeric(a), number(p)))
+function("number", "rcond", **PLAIN)(lambda a: 1 / np.linalg.cond(_square(a), 1).real)
+function("numbers", "kron", **PLAIN)(lambda a, b: np.kron(numeric(a), numeric(b)))
+function("numbers", "null", **PLAIN)(lambda a: scipy("linalg").null_space(numeric(a)))
+function("numbers", "orth", **PLAIN)(lambda a: scipy("linalg").orth(numeric(a)))
+function("numbers", "linsolve", **PLAIN)(lambda a, b: mldivide(a, b))
+function("number", "subspace", **PLAIN)(
+    lambda a, b: scipy("linalg").subspace_angles(matrix(a), matrix(b))[0]
+)
+function("bool", "issymmetric")(lambda a: np.array_equal(numeric(a), numeric(a).T))
+function("bool", "ishermitian")(lambda a: np.array_equal(numeric(a), numeric(a).conj().T))
+function("bool", "istriu")(lambda a: not np.tril(numeric(a), -1).any())
+function("bool", "istril")(lambda a: not np.triu(numeric(a), 1).any())
+function("bool", "isdiag")(
+    lambda a: np.count_nonzero(numeric(a)) == np.count_nonzero(numeric(a).diagonal())
+)
+_of_square("expm", "numbers")
+_of_square("logm", "complex")
+_of_square("sqrtm", "complex")
+
+
+@function("number", **PLAIN)
+def rank(a: Value, tolerance: Value = None) -> Value:
+    limit = None if tolerance is None else number(tolerance)
+    return np.linalg.matrix_rank(numeric(a), limit) if count(a) else 0
+
+
+@function("numbers", **PLAIN)
+def pinv(a: Value, tolerance: Value = None) -> Value:
+    array = numeric(a)
+    largest = 1.0 if tolerance is None else np.linalg.norm(array, 2)
+    limit = max(array.shape) * 2.0**-52 if tolerance is None else number(tolerance)
+    return np.linalg.pinv(array, rtol=limit / largest)
 
 
 @function("numbers", **PLAIN)
 def inv(a: Value) -> Value:
-    array = matrix(a)
-    if array.shape != (len(array), len(array)):
-        raise MatlabError("inv needs a square matrix")
     try:
-        return np.linalg.inv(array)
+        return np.linalg.inv(_square(a))
     except np.linalg.LinAlgError:
         warnings.warn("the matrix is singular", PDPWarning, stacklevel=1)
-        return np.full(array.shape, np.inf)
+        return np.full(shape(a), np.inf)
 
 
-@function("number", **PLAIN)
+@function("numbers", later="number", check=Options(1, "lower", "upper"), **PLAIN)
+def chol(a: Value, side: Value = "upper", *, nargout: int = 1) -> Value:
+    array, lower = _square(a), choice(side, "lower", "upper") == "lower"
+    (factorise,) = scipy("linalg").get_lapack_funcs(["potrf"], [array])
+    factor, failed_at = factorise(array, lower=lower)
+    if failed_at and nargout < 2:
+        raise MatlabError("the matrix must be positive definite", "MATLAB:posdef")
+    kept = failed_at - 1 if failed_at else len(array)
+    return factor[:kept, :kept], failed_at
+
+
+@function("numbers", later="numbers", **PLAIN)
+def lu(a: Value, *, nargout: int = 1) -> Value:
+    order, lower, upper = scipy("linalg").lu(numeric(a))
+    if nargout < 2:
+        return scipy("linalg").lu_factor(numeric(a))[0]
+    return (order @ lower, upper) if nargout == 2 else (lower, upper, order.T)
+
+
+@function("number", check=Options(1, "fro", "inf"), **PLAIN)
 def norm(a: Value, kind: Value = 2) -> Value:
-    array = matrix(a)
+    array = numeric(a)
     if not array.size:
         return 0.0
     if isinstance(kind, str) and choice(kind, "fro", "inf") == "fro":
         return np.linalg.norm(array)
     order = np.inf if isinstance(kind, str) else number(kind)
+    if order == 2 and not is_vector(array) and not np.isfinite(array).all():
+        return np.abs(array).sum()
     return np.linalg.norm(array.ravel() if is_vector(array) else array, order)
 
 
 @function("numbers", **PLAIN)
 def vecnorm(a: Value, order: Value = 2, dimension: Value = None) -> Value:
-    array, axis = along(matrix(a), dimension)
-    return np.linalg.norm(array, number(order), axis, keepdims=True)
+    array, axis = along(numeric(a), dimension)
+    return np.linalg.norm(array, number(or_default(order, 2)), axis, keepdims=True)
 
 
 @function("sum")
 def dot(a: Value, b: Value, dimension: Value = None) -> Value:
-    left, right = matrix(a), matrix(b)
+    left, right = numeric(a), numeric(b)
     if dimension is None and is_vector(left) and is_vector(right) and left.size == right.size:
-        return left.ravel() @ right.ravel()
+        return np.vdot(left, right)
     if left.shape != right.shape:
         raise MatlabError("dot needs arrays of the same size")
-    products, axis = along(left * right, dimension)
+    products, axis = along(left.conj() * right, dimension)
     return products.sum(axis, keepdims=True)
 
 
 @function("numbers", **PLAIN)
-def cross(a: Value, b: Value) -> Value:
-    return _oriented(np.cross(vector(a), vector(b)), a if shape(a) == shape(b) else 0)
+def cross(a: Value, b: Value, dimension: Value = None) -> Value:
+    if shape(a) != shape(b):
+        return np.cross(flat(numeric(a)), flat(numeric(b)))
+    axis = shape(a).index(3) if dimension is None else integer(dimension) - 1
+    return np.cross(numeric(a), numeric(b), axis=axis)
 
 
-@function("complex", later="complex", **PLAIN)
-def eig(a: Value, *, nargout: int = 1) -> Value:
-    array = matrix(a)
-    values, vectors = (
-        np.linalg.eigh(array, "U") if np.array_equal(array, array.T) else np.linalg.eig(array)
+EIG = Options(1, "vector", "matrix")
+
+
+def _eigensystem(a: Value, b: Value = None) -> tuple[Grid, Grid]:
+    array = _square(a)
+    hermitian = np.array_equal(array, array.conj().T)
+    if b is None:
+        return np.linalg.eigh(array, "U") if hermitian else np.linalg.eig(array)
+    other = _square(b)
+    if hermitian and np.array_equal(other, other.conj().T) and not chol(b, nargout=2)[1]:
+        return tuple(scipy("linalg").eigh(array, other))
+    values, vectors = scipy("linalg").eig(array, other)
+    return values, vectors / (np.abs(vectors.real) + np.abs(vectors.imag)).max(0)
+
+
+@function("complex", later="complex", check=EIG, most_outputs=2, **PLAIN)
+def eig(a: Value, *options: Value, nargout: int = 1) -> Value:
+    given, chosen = EIG.read(options)
+    values, vectors = _eigensystem(a, *given)
+    as_matrix = chosen["matrix"] or (nargout > 1 and not chosen["vector"])
+    laid_out = np.diag(values) if as_matrix else column(values)
+    return laid_out if nargout < 2 else (vectors, laid_out)
+
+
+def _by(key: Callable[[Grid], Grid], *names: str) -> dict[str, Callable[[Grid], Grid]]:
+    return dict.fromkeys(names, key)
+
+
+EIGS_ORDERS = _by(lambda x: -np.abs(x), "lm", "largestabs") | _by(np.abs, "sm", "smallestabs")
+EIGS_ORDERS |= _by(lambda x: -x.real, "la", "lr", "largestreal")
+EIGS_ORDERS |= _by(np.real, "sa", "sr", "smallestreal")
+
+
+@function("complex", later="complex", check=Options(1, *EIGS_ORDERS), **PLAIN)
+def eigs(
+    a: Value, k: Value = 6, which: Value = "lm", _: Value = None, *, nargout: int = 1
+) -> Value:
+    values, vectors = _eigensystem(a)
+    keys = (
+        EIGS_ORDERS[choice(which, *EIGS_ORDERS)](values)
+        if is_char(which)
+        else abs(values - number(which))
     )
-    return values.reshape(-1, 1) if nargout < 2 else (vectors, np.diag(values))
+    kept = np.argsort(keys, kind="stable")[: integer(k)]
+    return column(values[kept]) if nargout < 2 else (vectors[:, kept], np.diag(values[kept]), 0)
 
 
-@function("numbers", later="numbers", **PLAIN)
+@function("numbers", later="numbers", check=Options(1, "econ"), **PLAIN)
 def svd(a: Value, economy: Value = None, *, nargout: int = 1) -> Value:
-    array = matrix(a)
+    array = numeric(a)
     if nargout < 2:
-        return np.linalg.svdvals(array).reshape(-1, 1)
+        return column(np.linalg.svdvals(array))
     small = economy is not None and (economy == "econ" or len(array) > array.shape[1])
     left, values, right = np.linalg.svd(array, full_matrices=not small)
     middle = np.zeros((left.shape[1], len(right)))
     np.fill_diagonal(middle, values)
-    return left, middle, right.T
+    return left, middle, right.conj().T
 
 
 @function("numbers", later="numbers", **PLAIN)
+def svds(a: Value, k: Value = 6, *, nargout: int = 1) -> Value:
+    (left, middle, right), n = svd(a, "econ", nargout=3), integer(k)
+    return (
+        column(np.diag(middle)[:n]) if nargout < 2 else (left[:, :n], middle[:n, :n], right[:, :n])
+    )
+
+
+@function("numbers", later="numbers", check=Options(1, "econ"), **PLAIN)
 def qr(a: Value, economy: Value = None, *, nargout: int = 1) -> Value:
-    q, r = np.linalg.qr(matrix(a), "complete" if economy is None else "reduced")
-    return r if nargout < 2 else (q, r)
+    if nargout < 3:
+        q, r = np.linalg.qr(numeric(a), "complete" if economy is None else "reduced")
+        return r if nargout < 2 else (q, r)
+    mode = "full" if economy is None else "economic"
+    q, r, order = scipy("linalg").qr(numeric(a), mode=mode, pivoting=True)
+    return q, r, np.eye(len(order))[:, order] if economy in (None, "econ") else order + 1
 
 
-@function("numbers", **PLAIN)
-def conv(a: Value, b: Value, part: Value = "full") -> Value:
-    first, second = vector(a), vector(b)
-    full, kind = np.convolve(first, second), choice(part, "full", "same", "valid")
-    if kind == "full":
-        return _oriented(full, a if len(first) > len(second) else b)
-    start = len(second) // 2 if kind == "same" else len(second) - 1
-    return _oriented(full[start : start + len(first) if kind == "same" else len(first)], a)
+@function("numbers", later="numbers", **PLAIN)
+def schur(a: Value, *, nargout: int = 1) -> Value:
+    form, basis = scipy("linalg").schur(_square(a))
+    return form if nargout < 2 else (basis, form)
 
 
-@function("numbers", **PLAIN)
-def filter_(b: Value, a: Value, x: Value) -> Value:
-    import scipy.signal
+@function("numbers", later="subscripts", **PLAIN)
+def rref(a: Value) -> Value:
+    array = matrix(a).copy()
+    tolerance, pivots = max(array.shape) * 2.0**-52 * np.linalg.norm(array, np.inf), list[int]()
+    for k in range(array.shape[1]):
+        row = len(pivots)
+        if row == len(array):
+            break
+        best = row + int(np.abs(array[row:, k]).argmax())
+        if abs(array[best, k]) <= tolerance:
+            array[row:, k] = 0
+            continue
+        array[[row, best]] = array[[best, row]]
+        lead = array[row] / array[row, k]
+        array -= np.outer(array[:, k], lead)
+        array[row] = lead
+        pivots.append(k + 1)
+    return array, np.array(pivots)
 
-    array, axis = along(matrix(x), None)
-    return scipy.signal.lfilter(vector(b), vector(a), array, axis)
 
-
-@function("numbers", **PLAIN)
-def interp1(x: Value, y: Value, wanted: Value, method: Value = "linear") -> Value:
-    choice(method, "linear")
-    order = np.argsort(vector(x))
-    return np.interp(matrix(wanted), vector(x)[order], vector(y)[order], np.nan, np.nan)
+function("numbers", "lsqminnorm", **PLAIN)(lambda a, b: pinv(a) @ numeric(b))

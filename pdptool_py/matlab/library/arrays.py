@@ -8,11 +8,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pdptool_py.matlab.core.arguments import along, dimensions
+from pdptool_py.matlab.core.arguments import Options, along, choice, column, dimensions, first_axis
 from pdptool_py.matlab.core.reading import folded, positions, within
 from pdptool_py.matlab.core.values import (
     Grid,
     MatlabError,
+    String,
     Value,
     aligned,
     class_of,
@@ -20,10 +21,12 @@ from pdptool_py.matlab.core.values import (
     flat,
     grid,
     integer,
+    is_complex,
     is_floats,
+    is_text,
     is_vector,
-    matrix,
     number,
+    numeric,
     rearranged,
     shape,
     text,
@@ -32,9 +35,13 @@ from pdptool_py.matlab.core.values import (
 )
 from pdptool_py.matlab.library.registry import PLAIN, Result, function
 
+CLASS_OF_RESULT = Options(0, "double", like=None)
+
 
 def _filled(result: Result, value: Value, *names: str) -> None:
-    function(result, *names)(lambda *sizes: np.full(dimensions(sizes), value))
+    function(result, *names, check=CLASS_OF_RESULT)(
+        lambda *sizes: np.full(dimensions(sizes), value)
+    )
 
 
 _filled("sized", 0.0, "zeros")
@@ -68,7 +75,7 @@ def _integers(value: Value) -> list[int]:
 
 @function("numbers", later="numbers", pure=True)
 def meshgrid(*axes: Value, nargout: int = 1) -> Value:
-    return tuple(np.meshgrid(*map(vector, axes * 2 if len(axes) == 1 else axes)))
+    return tuple(np.meshgrid(*map(vector, axes * max(nargout, 2) if len(axes) == 1 else axes)))
 
 
 @function("numbers", later="numbers", pure=True)
@@ -83,44 +90,45 @@ def _sizes(value: Value, dimension: Value = None) -> Value:
     return float(shape(value)[dimension - 1]) if dimension in (1, 2) else None
 
 
-@function("size", later="number", quick=_sizes)
+@function("size", later="number", quick=_sizes, strings="kept")
 def size(value: Value, dimension: Value = None, *, nargout: int = 1) -> Value:
     sizes = shape(value)
     if dimension is not None:
         wanted = positions(dimension, 0).ravel()
-        return np.array([sizes[axis] if axis < len(sizes) else 1 for axis in wanted])
+        lengths = [sizes[axis] if axis < len(sizes) else 1 for axis in wanted]
+        return tuple(lengths) if nargout > 1 else np.array(lengths)
     return folded(sizes, nargout) if nargout > 1 else np.array(sizes)
 
 
-@function("count", quick=count)
+@function("count", quick=count, strings="kept")
 def numel(value: Value) -> int:
     return count(value)
 
 
-@function("count")
+@function("count", strings="kept")
 def length(value: Value) -> int:
     sizes = shape(value)
     return max(sizes) if all(sizes) else 0
 
 
-@function("count")
+@function("count", strings="kept")
 def ndims(value: Value) -> int:
     return len(shape(value))
 
 
 def _shape_test(name: str, test: Callable[[tuple[int, ...]], bool]) -> None:
-    function("bool", name)(lambda value: test(shape(value)))
+    function("bool", name, strings="kept")(lambda value: test(shape(value)))
 
 
 def _class_test(name: str, *classes: str) -> None:
-    function("bool", name)(lambda value: class_of(value) in classes)
+    function("bool", name, strings="kept")(lambda value: class_of(value) in classes)
 
 
 def _is_empty(value: Value) -> bool:
     return not count(value)
 
 
-function("bool", "isempty", quick=_is_empty)(_is_empty)
+function("bool", "isempty", quick=_is_empty, strings="kept")(_is_empty)
 _shape_test("isscalar", lambda sizes: sizes == (1, 1))
 _shape_test("isvector", lambda sizes: len(sizes) == 2 and 1 in sizes)
 _shape_test("isrow", lambda sizes: sizes[:-1] == (1,))
@@ -128,17 +136,33 @@ _shape_test("iscolumn", lambda sizes: sizes[1:] == (1,))
 _shape_test("ismatrix", lambda sizes: len(sizes) == 2)
 _class_test("isnumeric", "double")
 _class_test("isfloat", "double")
-_class_test("isreal", "double", "logical", "char")
+_class_test("isstring", "string")
+for _name in (
+    "isinteger",
+    "issparse",
+    "istable",
+    "iscategorical",
+    "isdatetime",
+    "isobject",
+    "isjava",
+):
+    _class_test(_name)
+function("bool", "isStringScalar", strings="kept")(lambda x: isinstance(x, String) and is_text(x))
+function("bool", "isreal", strings="kept")(
+    lambda x: class_of(x) in ("double", "logical", "char") and not is_complex(x)
+)
+function("count", "height", strings="kept")(lambda value: shape(value)[0])
+function("count", "width", strings="kept")(lambda value: shape(value)[1])
 _class_test("islogical", "logical")
 _class_test("ischar", "char")
 _class_test("iscell", "cell")
 _class_test("isstruct", "struct")
-function("text", "class")(lambda value: class_of(value))
+function("text", "class", strings="kept")(lambda value: class_of(value))
 
 
-@function("bool")
+@function("bool", strings="kept")
 def isa(value: Value, name: Value) -> bool:
-    return class_of(value) == {"numeric": "double", "float": "double"}.get(text(name), name)
+    return class_of(value) == {"numeric": "double", "float": "double"}.get(text(name), text(name))
 
 
 def _reshaped(value: Value, rows: int, columns: int) -> Value:
@@ -183,6 +207,20 @@ def repelem(value: Value, *times: Value) -> Value:
 def permute(value: Value, order: Value) -> Value:
     axes = [axis - 1 for axis in _integers(order)]
     return rearranged(value, lambda array: along(array, len(axes))[0].transpose(axes))
+
+
+@function("same", pure=True)
+def ipermute(value: Value, order: Value) -> Value:
+    return permute(value, np.argsort(vector(order)) + 1)
+
+
+@function("same", later="number", pure=True)
+def shiftdim(value: Value, n: Value = None) -> Value:
+    sizes = shape(value)
+    steps = first_axis(grid(value)) if n is None else integer(n)
+    if steps < 0:
+        return rearranged(value, lambda array: array.reshape((1,) * -steps + sizes)), steps
+    return permute(value, np.roll(np.arange(len(sizes)), -steps) + 1), steps
 
 
 @function("same", **PLAIN)
@@ -242,10 +280,14 @@ def _found(value: Value) -> Value:
 
 @function("subscripts", quick=_found, **PLAIN)
 def find(value: Value, limit: Value = None, side: Value = "first", *, nargout: int = 1) -> Value:
-    array = matrix(value)
+    array = numeric(value)
     found: Grid = np.flatnonzero(flat(array))
     if limit is not None:
-        found = found[-integer(limit) :] if side == "last" else found[: integer(limit)]
+        found = (
+            found[-integer(limit) :]
+            if choice(side, "first", "last") == "last"
+            else found[: integer(limit)]
+        )
     if array.shape == (0, 0) or (array.size == 1 and not found.size):
         found = found.reshape(0, 0)
     elif array.shape[:-1] != (1,):
@@ -282,3 +324,24 @@ def nchoosek(items: Value, k: Value) -> Value:
 def perms(items: Value) -> Value:
     rows = list(itertools.permutations(range(count(items))))
     return rearranged(items, lambda array: flat(array)[np.array(rows[::-1], int)])
+
+
+@function("numbers", **PLAIN)
+def nonzeros(value: Value) -> Value:
+    values = flat(numeric(value))
+    return column(values[values != 0])
+
+
+@function("same", **PLAIN)
+def padarray(value: Value, widths: Value, *options: Value) -> Value:
+    modes = {"circular": "wrap", "replicate": "edge", "symmetric": "symmetric"}
+    given, chosen = Options(2, "pre", "post", "both", *modes).read(options)
+    array = grid(value)
+    lengths = (_integers(widths) + [0] * array.ndim)[: array.ndim]
+    sides = [(n * (not chosen["post"]), n * (not chosen["pre"])) for n in lengths]
+    mode: Value = next((mode for name, mode in modes.items() if chosen[name]), None)
+    return (
+        np.pad(array, sides, mode)
+        if mode
+        else np.pad(array, sides, constant_values=number(given[0]) if given else 0)
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pdptool_py.matlab.core.arguments import named_options
+from pdptool_py.matlab.core.arguments import Options
 from pdptool_py.matlab.core.values import (
     Grid,
     MatlabError,
@@ -23,7 +23,8 @@ from pdptool_py.matlab.core.values import (
 )
 from pdptool_py.matlab.library.figures import canvas, handles, target
 from pdptool_py.matlab.library.registry import PLAIN, function
-from pdptool_py.matlab.library.statistics import bin_centres, counts_near, scipy_linkage
+from pdptool_py.matlab.library.statistics.clusters import scipy_linkage
+from pdptool_py.matlab.library.statistics.histograms import bin_centres, counts_near
 from pdptool_py.matlab.library.styles import apply, colour, is_property, tex
 
 
@@ -207,7 +208,7 @@ def dendrogram(tree: Value, *options: Value) -> Value:
 
     links, odd = scipy_linkage(tree), len(options) % 2
     most = integer(options[0]) if odd else 30
-    chosen = named_options(options[odd:], labels=None, orientation="top", colorthreshold=0.0)
+    chosen = Options(0, labels=None, orientation="top", colorthreshold=0.0).chosen(options[odd:])
     leaves = len(links) + 1
     names = (
         [str(k + 1) for k in range(leaves)] if chosen["labels"] is None else texts(chosen["labels"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import math
 import re
 import warnings
@@ -10,13 +11,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from pdptool_py.errors import PDPWarning
-from pdptool_py.matlab.core.arguments import choice, named_options
+from pdptool_py.matlab.core.arguments import Options, choice, filled_out, or_default
 from pdptool_py.matlab.core.joining import joined
 from pdptool_py.matlab.core.printf import unescaped
 from pdptool_py.matlab.core.values import (
     MatlabError,
     UnsupportedError,
     Value,
+    count,
     holds,
     integer,
     is_char,
@@ -29,22 +31,44 @@ from pdptool_py.matlab.core.values import (
 from pdptool_py.matlab.library.conversions import NUMBER
 from pdptool_py.matlab.library.disk import fileread
 from pdptool_py.matlab.library.registry import PLAIN, function
-from pdptool_py.matlab.library.streams import stream_of
+from pdptool_py.matlab.library.streams import text_stream
 
-OPTIONS = {"delimiter": "", "headerlines": 0, "commentstyle": "", "multipledelimsasone": False}
-OPTIONS |= {"collectoutput": False}
-CONVERSION = re.compile(r"\s*%(\*?)(f64|d32|[fnds]|\[\^\\n\])(?!\d)\s*")
+OPTIONS = Options(
+    2,
+    delimiter="",
+    headerlines=0,
+    commentstyle="",
+    multipledelimsasone=False,
+    collectoutput=False,
+    emptyvalue=None,
+    treatasempty=[],
+    returnonerror=True,
+    bufsize=None,
+    endofline=("\\n", "\\r\\n", "\n", "\r\n"),
+)
+CONVERSION = re.compile(r"\s*%(\*?)(f64|d32|[fndsqu]|\[\^(?:\\n|\\r)+\])(?!\d)\s*")
+
+
+def _is_readable(source: Value, template: Value = None, *pairs: Value) -> None:
+    _conversions(template if isinstance(template, str) else "")
+    OPTIONS(source, template, *pairs)
 
 
 def _conversions(template: str) -> list[tuple[bool, str]]:
     """Whether each field is kept, and its letter. `[` is the rest of the line."""
     if rest := CONVERSION.sub("", template).removesuffix(r"\n").strip():
-        raise UnsupportedError(f"{rest!r} is not supported in this format (only %f, %d and %s)")
-    return [(not skipped, letter[0]) for skipped, letter in CONVERSION.findall(template)]
+        raise UnsupportedError(f"{rest!r} is not supported in this format (only %f, %d, %s and %q)")
+    return [
+        (not skipped, letter[0].replace("u", "d"))
+        for skipped, letter in CONVERSION.findall(template)
+    ]
 
 
-def _fields(line: str, chosen: dict[str, Value], most: int) -> list[str]:
-    marks = re.escape(unescaped("".join(texts(chosen["delimiter"]))))
+def _fields(line: str, chosen: dict[str, Value], most: int, quoted: bool) -> list[str]:
+    delimiters = unescaped("".join(texts(chosen["delimiter"])))
+    if quoted and '"' in line:
+        return next(csv.reader([line], delimiter=delimiters[:1] or " ", skipinitialspace=True))
+    marks = re.escape(delimiters)
     if not marks:
         return line.split(None, most - 1)
     repeat = "+" * holds(chosen["multipledelimsasone"])
@@ -56,33 +80,48 @@ def _columns(source: str, template: str, chosen: dict[str, Value], blank: float)
     """Every field must fit, where MATLAB would stop in silence at the first that does not."""
     conversions = _conversions(template)
     if not conversions:
-        raise UnsupportedError("an empty format is not supported here")
+        lines = source.split("\n")[integer(chosen["headerlines"]) :]
+        conversions = [(True, "f")] * len(_fields(lines[0].strip(), chosen, 0, False))
+    quoted, blanks = any(x == "q" for _, x in conversions), ["", *texts(chosen["treatasempty"])]
     columns: list[list[Value]] = [[] for _ in conversions]
     most = len(conversions) * (conversions[-1][1] == "[")
     skipped, mark, place = integer(chosen["headerlines"]), text(chosen["commentstyle"]), 0
     for line_number, line in enumerate(re.split("\r?\n", source)[skipped:], skipped + 1):
         content = line.partition(mark)[0] if mark else line
-        for field in _fields(content, chosen, most) if content.strip() else []:
+        for field in _fields(content, chosen, most, quoted) if content.strip() else []:
             value: Value = field
-            if conversions[place][1] not in "s[":
-                if field.strip() and not re.fullmatch(NUMBER, field.strip()):
+            if conversions[place][1] not in "sq[":
+                if field.strip() not in blanks and not re.fullmatch(NUMBER, field.strip()):
                     raise UnsupportedError(f"{field!r}, in line {line_number}, is not a number")
-                value = float(field) if field.strip() else blank
+                value = blank if field.strip() in blanks else float(field)
             columns[place].append(value)
             place = (place + 1) % len(conversions)
     return [
-        tidy(objects(column, (len(column), 1)) if letter in "s[" else np.reshape(column, (-1, 1)))
+        tidy(objects(column, (len(column), 1)) if letter in "sq[" else np.reshape(column, (-1, 1)))
         for column, (kept, letter) in zip(columns, conversions, strict=True)
         if kept
     ]
 
 
-@function(**PLAIN)
+@function(check=_is_readable, most_outputs=1, **PLAIN)
 def textscan(source: Value, template: Value, *pairs: Value) -> Value:
-    chosen = named_options(pairs, **OPTIONS, emptyvalue=math.nan)
-    content = text(source) if is_char(source) else stream_of(source).read()
-    columns = _columns(content, text(template), chosen, number(chosen["emptyvalue"]))
-    letters = [letter for kept, letter in _conversions(text(template)) if kept]
+    given, chosen = OPTIONS.read(pairs)
+    (most,) = filled_out(given, math.inf)
+    if is_char(source) or not 0 <= number(most) < math.inf:
+        content = text(source) if is_char(source) else text_stream(source).read()
+    else:  # leave the file at the next line, for a later call
+        content = "".join(
+            text_stream(source).readline()
+            for _ in range(integer(chosen["headerlines"]) + integer(most))
+        )
+    columns = _columns(
+        content, text(template), chosen, number(or_default(chosen["emptyvalue"], math.nan))
+    )
+    if given and 0 <= number(most) < math.inf and any(count(x) > number(most) for x in columns):
+        raise UnsupportedError("textscan with a count is supported where the format reads a line")
+    letters = [letter for kept, letter in _conversions(text(template)) if kept] or "f" * len(
+        columns
+    )
     if "d" in letters:
         warnings.warn("textscan's %d gives doubles here, not int32", PDPWarning, stacklevel=1)
     results: list[Value] = []
@@ -95,21 +134,23 @@ def textscan(source: Value, template: Value, *pairs: Value) -> Value:
 
 
 def _outputs(source: str, template: Value, pairs: Sequence[Value], nargout: int) -> Value:
-    chosen = named_options(pairs, **OPTIONS, emptyvalue=0)
+    chosen = OPTIONS.chosen(pairs)
     if chosen["commentstyle"]:
         marks = {"matlab": "%", "shell": "#", "c++": "//"}
         chosen["commentstyle"] = marks[choice(chosen["commentstyle"], *marks)]
-    columns = _columns(source, text(template), chosen, number(chosen["emptyvalue"]))
+    columns = _columns(source, text(template), chosen, number(or_default(chosen["emptyvalue"], 0)))
+    if not text(template):
+        return (joined(columns, 1),)
     if len(columns) != max(nargout, 1):
         raise MatlabError(f"the format reads {len(columns)} columns, so it needs as many outputs")
     return tuple(columns)
 
 
-@function(**PLAIN)
-def strread(source: Value, template: Value, *pairs: Value, nargout: int = 1) -> Value:
+@function(check=_is_readable, **PLAIN)
+def strread(source: Value, template: Value = "%f", *pairs: Value, nargout: int = 1) -> Value:
     return _outputs(text(source), template, pairs, nargout)
 
 
-@function(**PLAIN)
-def textread(name: Value, template: Value, *pairs: Value, nargout: int = 1) -> Value:
+@function(check=_is_readable, **PLAIN)
+def textread(name: Value, template: Value = "", *pairs: Value, nargout: int = 1) -> Value:
     return _outputs(fileread(name), template, pairs, nargout)

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from pdptool_py.matlab.core.arguments import along, dimensions, named_options
+from pdptool_py.matlab.core.arguments import Options, along, dimensions
 from pdptool_py.matlab.core.joining import joined
-from pdptool_py.matlab.core.reading import at, field, field_name
+from pdptool_py.matlab.core.reading import at, field, field_name, positions
+from pdptool_py.matlab.core.strings import as_cells, as_chars
 from pdptool_py.matlab.core.values import (
     PLAIN_NUMBERS,
     STRUCTS,
     MatlabError,
+    String,
     Struct,
     Value,
     class_of,
@@ -26,6 +30,7 @@ from pdptool_py.matlab.core.values import (
     holds,
     is_cell,
     is_char,
+    is_text,
     like,
     objects,
     shape,
@@ -47,10 +52,12 @@ def cell(*sizes: Value) -> Value:
 def _elements(value: Value) -> list[Value]:
     """Each element as a value of its own."""
     items = flat(grid(value)).tolist()
+    if isinstance(value, String):
+        return list(map(String, items))
     return [[item] for item in items] if is_cell(value) else items
 
 
-@function(**PLAIN)
+@function(strings="kept", **PLAIN)
 def num2cell(value: Value, dimension: Value = None) -> Value:
     if dimension is None:
         return objects(_elements(value), shape(value))
@@ -85,10 +92,12 @@ def cell2mat(cells: Value) -> Value:
     return merged(grid(cells), 0)
 
 
-@function(**PLAIN)
+@function(strings="kept", **PLAIN)
 def struct(*pairs: Value) -> Value:
     if len(pairs) == 1 and not count(pairs[0]):
         return structs(objects([], (0, 0)), [])
+    if len(pairs) == 1 and isinstance(pairs[0], STRUCTS):
+        return copy(pairs[0])
     if len(pairs) % 2:
         raise MatlabError("struct needs a value for each field")
     fields = dict(zip(map(field_name, pairs[::2]), pairs[1::2], strict=True))
@@ -105,8 +114,23 @@ def struct(*pairs: Value) -> Value:
 
 
 function("any", "fieldnames", **PLAIN)(lambda value: objects(field_names(value), (-1, 1)))
-function("any", "getfield", **PLAIN)(lambda value, name: copy(field(value, name)))
-function("any", "setfield", **PLAIN)(lambda value, name, new: put(copy(value), text(name), new))
+
+
+def _path(steps: Sequence[Value]) -> list[Value]:
+    """Names of fields, and cells of subscripts, as a path for `put`."""
+    return [tuple(flat(grid(step))) if is_cell(step) else text(step) for step in steps]
+
+
+@function(**PLAIN)
+def getfield(value: Value, *steps: Value) -> Value:
+    for step in _path(steps):
+        value = field(value, step) if isinstance(step, str) else at(value, *step)
+    return copy(value)
+
+
+@function(pure=True, strings="kept")
+def setfield(value: Value, *steps: Value) -> Value:
+    return put(copy(value), *_path(steps[:-1]), steps[-1])
 
 
 @function("test")
@@ -129,9 +153,18 @@ def rmfield(value: Value, names: Value) -> Value:
     return _with_fields(value, [x for x in field_names(value) if x not in texts(names)])
 
 
-function("any", "orderfields", **PLAIN)(
-    lambda value: _with_fields(value, sorted(field_names(value)))
-)
+@function(most_outputs=1, **PLAIN)
+def orderfields(value: Value, order: Value = None) -> Value:
+    names = field_names(value)
+    if order is None:
+        wanted = sorted(names)
+    elif class_of(order) == "double":
+        wanted = [names[k] for k in flat(positions(order, 0))]
+    else:
+        wanted = field_names(order) if isinstance(order, STRUCTS) else texts(order)
+    if sorted(wanted) != sorted(names):
+        raise MatlabError("orderfields needs each field once")
+    return _with_fields(value, wanted)
 
 
 @function()
@@ -149,11 +182,29 @@ def cell2struct(cells: Value, names: Value, dimension: Value = 1) -> Value:
     return structs(objects(items, (-1, 1)), fields)
 
 
-@function(**PLAIN)
+@function(strings="kept", **PLAIN)
 def deal(*values: Value, nargout: int = 1) -> Value:
     if len(values) not in (1, nargout):
         raise MatlabError("deal needs one input, or one for each output")
     return tuple(map(copy, values * max(nargout, 1) if len(values) == 1 else values))
+
+
+MAPPING = Options(2, uniformoutput=True, errorhandler=None)
+
+
+def _guarded(rule: Value, handler: Value) -> Value:
+    places = itertools.count(1.0)
+
+    def guarded(*arguments: Value, nargout: int = 1) -> Value:
+        place = next(places)
+        try:
+            return at(rule, *arguments, nargout=nargout)
+        except Exception as error:
+            identifier = getattr(error, "identifier", "")
+            failure = Struct(message=str(error), identifier=identifier, index=place)
+            return at(handler, failure, *arguments, nargout=nargout)
+
+    return guarded
 
 
 def _mapped(
@@ -164,8 +215,11 @@ def _mapped(
     nargout: int,
 ) -> Value:
     if is_char(rule):
-        rule = FUNCTIONS[text(rule)].call
-    uniform = holds(named_options(pairs, uniformoutput=True)["uniformoutput"])
+        rule = FUNCTIONS["numel" if rule == "prodofsize" else text(rule)].call
+    chosen = MAPPING.chosen(pairs)
+    uniform = holds(chosen["uniformoutput"])
+    if chosen["errorhandler"]:
+        rule = _guarded(rule, chosen["errorhandler"])
     if len(set(map(len, columns))) > 1:
         raise MatlabError("the arrays must be of one size")
     rows = [at(rule, *arguments, nargout=nargout) for arguments in zip(*columns, strict=True)]
@@ -184,21 +238,28 @@ def _mapped(
 
 def _split_options(arguments: Sequence[Value]) -> tuple[Sequence[Value], Sequence[Value]]:
     for place, word in enumerate(arguments[1:-1], 1):
-        if isinstance(word, str) and len(word) > 1 and "uniformoutput".startswith(word.lower()):
-            return arguments[:place], ("uniformoutput", *arguments[place + 1 :])
+        if (
+            is_text(word)
+            and len(start := text(word).lower()) > 1
+            and any(name.startswith(start) for name in MAPPING.named)
+        ):
+            return arguments[:place], list(map(as_chars, arguments[place:]))
     return arguments, ()
 
 
-@function()
+@function(strings="kept")
 def cellfun(rule: Value, *arguments: Value, nargout: int = 1) -> Value:
-    cells, pairs = _split_options(arguments)
+    cells, pairs = _split_options(list(map(as_cells, arguments)))
+    if is_char(rule) and rule in ("size", "isclass"):  # the old forms, with a plain last argument
+        old = FUNCTIONS["size" if rule == "size" else "isa"].call
+        return cellfun(lambda item: old(item, cells[1]), cells[0])
     for other in cells:
         if not is_cell(other):
             raise MatlabError(f"cellfun needs cell arrays, not a {class_of(other)}")
     return _mapped(rule, [list(flat(grid(x))) for x in cells], shape(cells[0]), pairs, nargout)
 
 
-@function()
+@function(strings="kept")
 def arrayfun(rule: Value, *arguments: Value, nargout: int = 1) -> Value:
     arrays, pairs = _split_options(arguments)
     return _mapped(rule, [_elements(x) for x in arrays], shape(arrays[0]), pairs, nargout)
@@ -214,4 +275,28 @@ def structfun(rule: Value, value: Value, *pairs: Value) -> Value:
 
 @function()
 def bsxfun(rule: Value, a: Value, b: Value) -> Value:
-    return rule(a, b)
+    return called(rule, a, b)
+
+
+def called(rule: Value, *arguments: Value, nargout: int = 1) -> Value:
+    """A call of a function that a script gave as a handle, as a name, or as a formula in x."""
+    if is_text(rule):
+        is_name = text(rule).isidentifier() or text(rule).startswith("@")
+        rule = FUNCTIONS["str2func"].call(text(rule) if is_name else f"@(x) {text(rule)}")
+    if not callable(rule):
+        raise MatlabError(f"a function is needed here, not a {class_of(rule)}")
+    return at(rule, *arguments, nargout=nargout)
+
+
+@function()
+def inline(formula: Value, *names: Value) -> Value:
+    """Without names, each variable in the formula is an argument, in alphabetical order."""
+    words = re.findall(r"(?<![\w.])[A-Za-z]\w*\b(?!\s*\()", text(formula))
+    found = sorted(set(words) - {"i", "j", "pi", "eps", "inf", "Inf", "nan", "NaN"})
+    parameters = ", ".join(map(text, names or found or ["x"]))
+    return FUNCTIONS["str2func"].call(f"@({parameters}) {text(formula)}")
+
+
+@function("text")
+def vectorize(formula: Value) -> str:
+    return re.sub(r"\.?([*/^])", r".\1", text(formula))

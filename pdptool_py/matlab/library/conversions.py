@@ -8,9 +8,12 @@ import textwrap
 
 import numpy as np
 
-from pdptool_py.matlab.core.printf import formatted, unescaped
+from pdptool_py.matlab.core.arguments import Options, column, filled_out, or_default
+from pdptool_py.matlab.core.printf import formatted, pieces_of, unescaped
+from pdptool_py.matlab.core.strings import as_cells
 from pdptool_py.matlab.core.values import (
     Grid,
+    String,
     UnsupportedError,
     Value,
     count,
@@ -20,8 +23,10 @@ from pdptool_py.matlab.core.values import (
     integer,
     is_cell,
     is_char,
+    is_complex,
     matrix,
     number,
+    numeric,
     padded,
     shape,
     text,
@@ -34,15 +39,31 @@ from pdptool_py.matlab.library.registry import PLAIN, function
 NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|nan))"
 
 
-@function("text")
-def sprintf(template: Value, *values: Value) -> str:
-    return formatted(template, values)
+@function("text", check=lambda template, *_: pieces_of(str(template)), strings="kept")
+def sprintf(template: Value, *values: Value) -> Value:
+    written = formatted(template, values)
+    return String(written) if type(template) is String else written
+
+
+@function("each number", scalar=float, strings="kept")
+def double(value: Value) -> Value:
+    return str2double(as_cells(value)) if type(value) is String else numeric(value)
+
+
+def _complex_text(z: complex, style: str) -> str:
+    real, imaginary = (formatted(style, [x]).strip() for x in (z.real + 0.0, abs(z.imag)))
+    return f"{real}{'-' if z.imag < 0 else '+'}{imaginary}i"
 
 
 @function("spelt", scalar=lambda x: str(int(x)) if abs(x) < 1e15 and not x % 1 else None)
 def num2str(value: Value, style: Value = None) -> Value:
     if is_char(value):
         return value
+    if is_complex(value):
+        largest = max(np.abs(part).max() for part in (numeric(value).real, numeric(value).imag))
+        digits = max(math.floor(math.log10(largest)) + 5, 5) if np.isfinite(largest) else 5
+        each = text(style) if is_char(style) else f"%.{integer(or_default(style, digits))}g"
+        return padded(["   ".join(_complex_text(z, each) for z in row) for row in numeric(value)])
     array = matrix(value)
     array = array.reshape(len(array), -1, order="F") if array.size else array
     finite = np.abs(array[np.isfinite(array)])
@@ -75,6 +96,10 @@ def mat2str(value: Value, precision: Value = 15) -> str:
         return f"zeros({len(array)},{array.shape[1]})"
     if array.dtype == bool:
         rows = [" ".join("true" if x else "false" for x in row) for row in array]
+    elif is_complex(value):
+        rows = [
+            " ".join(_complex_text(z, f"%.{integer(precision)}g") for z in row) for row in array
+        ]
     else:
         rows = [formatted(f"%.{integer(precision)}g ", [row])[:-1] for row in matrix(value)]
     return rows[0] if array.size == 1 else f"[{';'.join(rows)}]"
@@ -84,10 +109,16 @@ def mat2str(value: Value, precision: Value = 15) -> str:
 def str2double(value: Value) -> Value:
     def one(item: Value) -> float:
         word = text(item).strip().replace(",", "") if is_char(item) else ""
+        if re.fullmatch(rf"(?:{NUMBER}\s*[-+]\s*)?{NUMBER}[ij]", word):
+            raise UnsupportedError(f"str2double does not read complex numbers such as {word!r}")
         return float(word) if re.fullmatch(NUMBER, word) else math.nan
 
     if not is_cell(value):
-        return one(value)
+        return (
+            column([one(row) for row in texts(value)])
+            if is_char(value) and count(value)
+            else one(value)
+        )
     return np.array([one(item) for item in flat(grid(value))]).reshape(shape(value), order="F")
 
 
@@ -106,6 +137,7 @@ function("any", "dec2base", **PLAIN)(
     lambda value, base, width=0: _in_base(value, integer(base), width)
 )
 function("numbers", "bin2dec", **PLAIN)(lambda value: _from_base(value, 2))
+function("numbers", "base2dec", **PLAIN)(lambda value, base: _from_base(value, integer(base)))
 function("numbers", "hex2dec", **PLAIN)(lambda value: _from_base(value, 16))
 
 
@@ -119,8 +151,8 @@ def _scan_steps(template: str) -> list[tuple[re.Pattern[str], str]]:
             pattern = r"\s*" + ("" if match[0].isspace() else re.escape(match[0][0]))
         elif letter in "diu":
             pattern = rf"\s*([-+]?\d{repeat})"
-        elif letter in "feg" and not width:
-            pattern = rf"\s*({NUMBER})"
+        elif letter in "feg":
+            pattern = rf"\s*([-+.\deE]{repeat})" if width else rf"\s*({NUMBER})"
         elif letter == "s" or letter[0] == "[":
             pattern = rf"\s*(\S{repeat})" if letter == "s" else f"({letter}{repeat})"
         elif letter == "c":
@@ -160,6 +192,26 @@ def scanned(source: str, template: Value, size: Value) -> tuple[Value, int, int]
     return np.reshape(values, (rows, -1), order="F"), conversions, place
 
 
-@function(**PLAIN)
+def scannable(_: Value, template: Value = None, *__: Value) -> None:
+    _scan_steps(template if isinstance(template, str) else "")
+
+
+@function(check=scannable, **PLAIN)
 def sscanf(source: Value, template: Value, size: Value = None) -> Value:
-    return scanned(text(source), template, size)[:2]
+    values, conversions, used = scanned(text(source), template, size)
+    return values, conversions, "", used + 1
+
+
+@function("numbers", "de2bi", check=Options(1, "left-msb", "right-msb"), **PLAIN)
+def digits_of(value: Value, *options: Value) -> Value:
+    given, chosen = Options(1, "left-msb", "right-msb").read(options)
+    width, base = filled_out(given, 0, 2)
+    digits = matrix(_in_base(value, integer(base), width)) - ord("0")
+    return digits if chosen["left-msb"] else digits[:, ::-1]
+
+
+@function("numbers", "bi2de", check=Options(1, "left-msb", "right-msb"), **PLAIN)
+def from_digits(digits: Value, *options: Value) -> Value:
+    given, chosen = Options(1, "left-msb", "right-msb").read(options)
+    places = number(*filled_out(given, 2)) ** np.arange(shape(digits)[1])
+    return matrix(digits) @ column(places[::-1] if chosen["left-msb"] else places)

@@ -6,30 +6,32 @@ import glob
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
 
 from pdptool_py.errors import FileError
 from pdptool_py.files import naming_failures, read_text, replacing
-from pdptool_py.formats.matfile import is_mat
 from pdptool_py.matlab.bundled import EXAMPLES
-from pdptool_py.matlab.core.arguments import choice, named_options
-from pdptool_py.matlab.core.matfiles import read_variables
-from pdptool_py.matlab.core.printf import formatted, unescaped
+from pdptool_py.matlab.core.arguments import Options
+from pdptool_py.matlab.core.reading import numbered
 from pdptool_py.matlab.core.values import (
-    Grid,
+    Handle,
     Struct,
     Value,
-    integer,
+    grid,
+    is_cell,
     is_char,
-    matrix,
     objects,
+    padded,
     structs,
     text,
     texts,
+    vector,
 )
-from pdptool_py.matlab.library.registry import PLAIN, function
+from pdptool_py.matlab.library.dates import datestr, local_days
+from pdptool_py.matlab.library.registry import FUNCTIONS, PLAIN, function
 from pdptool_py.matlab.session import session
 
 MAX_TEXT_BYTES = 1_000_000_000
@@ -50,64 +52,8 @@ def file_to_load(name: str) -> Path:
     return (not Path(name).suffix and found(f"{name}.mat")) or found(name) or Path(name)
 
 
-def _rows(lines: list[str], separator: str, skipped: int = 0) -> dict[int, list[str]]:
-    numbered = enumerate(lines[skipped:], skipped + 1)
-    return {k: re.split(separator, line.strip()) for k, line in numbered if line.strip()}
-
-
-def _table(path: Path, rows: dict[int, list[str]]) -> Grid:
-    table = np.zeros((len(rows), max(map(len, rows.values()), default=0)))
-    for row, (line, words) in zip(table, rows.items(), strict=True):
-        try:
-            row[: len(words)] = [float(word or 0) for word in words]
-        except ValueError as error:
-            raise FileError(
-                path, f"{str(error).rpartition(': ')[2]} is not a number", line
-            ) from None
-    return table
-
-
-@function()
-def load(name: Value, *words: Value) -> Value:
-    path = file_to_load(text(name))
-    names = [word for word in words if not (word[0] == "-" and choice(word, "-mat", "-ascii"))]
-    if is_mat(path):
-        variables = read_variables(path)
-        return Struct(
-            **{x: value for x, value in variables.items() if matches_any(x, names or ["*"])}
-        )
-    lines = [
-        x.partition("%")[0].strip(" \t,;") for x in read_text(path, MAX_TEXT_BYTES).split("\n")
-    ]
-    rows = _rows(lines, r"[\s,;]+")
-    width = len(next(iter(rows.values()), []))
-    table = _table(path, rows)
-    for line, row in rows.items():
-        if len(row) != width:
-            raise FileError(
-                path, f"this row has {len(row)} numbers, and the first has {width}", line
-            )
-    return table
-
-
 def matches_any(name: str, patterns: list[str]) -> bool:
     return any(re.fullmatch(re.escape(x).replace(r"\*", ".*"), name) for x in patterns)
-
-
-@function("numbers", **PLAIN)
-def dlmread(name: Value, delimiter: Value = "", row: Value = 0, column: Value = 0) -> Value:
-    path = found(text(name)) or Path(text(name))
-    lines = read_text(path, MAX_TEXT_BYTES).split("\n")
-    first = next((line for line in lines[integer(row) :] if line.strip()), "")
-    mark = unescaped(text(delimiter)) or next((x for x in ",;" if x in first), " ")
-    separator = r"\s+" if mark == " " else f" *{re.escape(mark)} *"
-    rows = _rows([line.rstrip().removesuffix(mark) for line in lines], separator, integer(row))
-    return _table(path, {line: words[integer(column) :] for line, words in rows.items()})
-
-
-function("numbers", "csvread", **PLAIN)(
-    lambda name, row=0, column=0: dlmread(name, ",", row, column)
-)
 
 
 def write_bytes(name: str, content: bytes, append: bool) -> None:
@@ -115,32 +61,22 @@ def write_bytes(name: str, content: bytes, append: bool) -> None:
         file.write(content)
 
 
-@function("nothing", **PLAIN)
-def dlmwrite(name: Value, values: Value, *options: Value) -> None:
-    rest = [x for x in options if not (is_char(x) and x == "-append")]
-    pairs = ["delimiter", *rest] if len(rest) == 1 else rest
-    chosen = named_options(pairs, delimiter=",", precision=5)
-    precision = chosen["precision"]
-    style = precision if is_char(precision) else f"%.{integer(precision)}g"
-    mark = unescaped(chosen["delimiter"])
-    lines = [mark.join(formatted(style, [x]) for x in row) + "\n" for row in matrix(values)]
-    write_bytes(text(name), "".join(lines).encode(), len(rest) < len(options))
-
-
-function("nothing", "csvwrite", **PLAIN)(lambda name, values: dlmwrite(name, values))
-
-
 @function("text")
 def fileread(name: Value) -> str:
     return read_text(found(text(name)) or text(name), MAX_TEXT_BYTES)
 
 
-@function("spelt")
+@function("spelt", strings="returned")
 def fullfile(*parts: Value) -> Value:
-    return re.sub("/+", "/", "/".join(filter(None, map(text, parts)))).replace("/", os.sep)
+    if any(map(is_cell, parts)):
+        cells = [grid(part if is_cell(part) else [part]) for part in parts]
+        return np.frompyfunc(fullfile, len(parts), 1)(*cells)
+    path = os.sep.join(filter(None, map(text, parts))).replace("/", os.sep)
+    # The two separators that start a network path stay.
+    return path[:1] + re.sub(f"{re.escape(os.sep)}+", lambda _: os.sep, path[1:])
 
 
-@function("text", later="text")
+@function("text", later="text", strings="returned")
 def fileparts(name: Value) -> Value:
     folder, file = os.path.split(text(name))
     stem, dot, extension = file.rpartition(".")
@@ -176,7 +112,18 @@ def cd(folder: Value = ".") -> Value:
 def mkdir(*parts: Value) -> Value:
     with naming_failures(fullfile(*parts)):
         os.makedirs(fullfile(*parts), exist_ok=True)
-    return True, ""
+    return True, "", ""
+
+
+@function("nothing", check=Options(1, "s"), **PLAIN)
+def rmdir(folder: Value, *options: Value, nargout: int = 1) -> Value:
+    try:
+        (shutil.rmtree if Options(1, "s").chosen(options)["s"] else os.rmdir)(text(folder))
+    except OSError as error:
+        if not nargout:
+            raise FileError(text(folder), error.strerror or str(error)) from error
+        return False, error.strerror, ""
+    return True, "", ""
 
 
 def _matching(pattern: Value) -> list[str]:
@@ -184,23 +131,34 @@ def _matching(pattern: Value) -> list[str]:
 
 
 @function("nothing", **PLAIN)
-def delete(*patterns: Value) -> None:
+def delete(*things: Value) -> None:
+    """Files by name, or figures, their parts and worker pools by handle."""
+    patterns = [name for x in things if is_char(x) or is_cell(x) for name in texts(x)]
+    for thing in [x for x in things if not (is_char(x) or is_cell(x))]:
+        for each in [thing] if isinstance(thing, Handle) else map(numbered, vector(thing).tolist()):
+            if each is not None:
+                each.delete()
     for name in [name for pattern in patterns for name in _matching(pattern)]:
         with naming_failures(name):
             os.remove(name)
 
 
 @function("nothing", **PLAIN)
-def copyfile(source: Value, target: Value) -> Value:
-    with naming_failures(text(source)):
-        shutil.copy(text(source), text(target))
+def copyfile(source: Value, target: Value = ".", _: Value = None) -> Value:
+    for name in _matching(source) or [text(source)]:
+        with naming_failures(name):
+            if os.path.isdir(name):
+                shutil.copytree(name, text(target), dirs_exist_ok=True)
+            else:
+                shutil.copy(name, text(target))
     return True
 
 
 @function("nothing", **PLAIN)
-def movefile(source: Value, target: Value) -> Value:
-    with naming_failures(text(source)):
-        shutil.move(text(source), text(target))
+def movefile(source: Value, target: Value = ".", _: Value = None) -> Value:
+    for name in _matching(source) or [text(source)]:
+        with naming_failures(name):
+            shutil.move(name, text(target))
     return True
 
 
@@ -208,17 +166,26 @@ def movefile(source: Value, target: Value) -> Value:
 def dir_(pattern: Value = ".") -> Value:
     place = text(pattern)
     names = [".", "..", *sorted(os.listdir(place))] if os.path.isdir(place) else None
-    paths = _matching(place) if names is None else [os.path.join(place, x) for x in names]
+    pattern = glob.escape(place).replace("[*]", "*")
+    paths = (
+        sorted(glob.glob(pattern, recursive=True))
+        if names is None
+        else [os.path.join(place, x) for x in names]
+    )
     entries = [
         Struct(
             name=os.path.basename(path),
             folder=os.path.abspath(os.path.dirname(path)),
+            date=datestr(local_days(os.lstat(path).st_mtime), 0),
             bytes=float(os.path.getsize(path) if os.path.isfile(path) else 0),
             isdir=os.path.isdir(path),
+            datenum=local_days(os.lstat(path).st_mtime),
         )
         for path in paths
     ]
-    return structs(objects(entries, (-1, 1)), ["name", "folder", "bytes", "isdir"])
+    return structs(
+        objects(entries, (-1, 1)), ["name", "folder", "date", "bytes", "isdir", "datenum"]
+    )
 
 
 @function("text")
@@ -245,3 +212,31 @@ def addpath(*lists: Value) -> None:
     rmpath(*lists)
     place = len(session().folders) if "-end" in lists else 0
     session().folders[place:place] = _folders(lists)
+
+
+function("nothing", "restoredefaultpath", **PLAIN)(lambda: session().folders.clear())
+function("nothing", "rehash", "savepath", **PLAIN)(lambda *_: None)
+function("text", "matlabroot")(lambda: sys.prefix)
+function("text", "userpath")(lambda: str(Path.home() / "Documents" / "MATLAB"))
+
+
+@function("nothing", **PLAIN)
+def path(*lists: Value) -> Value:
+    before = os.pathsep.join(map(str, session().folders))
+    if lists:
+        session().folders[:] = dict.fromkeys(_folders(lists))
+    return before
+
+
+@function("text")
+def which(name: Value, _: Value = None) -> str:
+    file = found(text(name)) or found(f"{text(name)}.m")
+    return str(file.resolve()) if file else f"built-in ({name})" if name in FUNCTIONS else ""
+
+
+@function("nothing", **PLAIN)
+def ls(pattern: Value = ".", *, nargout: int = 1) -> Value:
+    names = sorted(os.listdir(pattern)) if os.path.isdir(text(pattern)) else _matching(pattern)
+    if not nargout:
+        print(*names, sep="\n")
+    return padded(names) if os.name == "nt" else "".join(f"{name}\n" for name in names)

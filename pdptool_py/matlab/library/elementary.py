@@ -7,108 +7,163 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pdptool_py.matlab.core.arguments import Options, choice
 from pdptool_py.matlab.core.values import (
     Grid,
     MatlabError,
-    UnsupportedError,
     Value,
     integer,
+    is_char,
+    is_complex,
     is_floats,
     logical,
     matrix,
+    numeric,
     tidy,
 )
-from pdptool_py.matlab.library.operators import binary
-from pdptool_py.matlab.library.registry import Result, function
+from pdptool_py.matlab.library.operators import binary, paired
+from pdptool_py.matlab.library.registry import FUNCTIONS, PLAIN, Result, function
 
-Rule = Callable[[Grid], Grid]
+Rule = Callable[[Grid], Value]
 
 
-def _unary(
+def unary(
     name: str,
     rule: Rule,
     scalar: Callable[..., Value] | None = None,
     result: Result = "each number",
+    convert: Callable[[Value], Grid] = numeric,
+    python: str | None = None,
 ) -> None:
     def quick(x: Value) -> Value:
         return tidy(rule(x)) if is_floats(x) else None
 
-    python = f"np.{rule.__name__}" if isinstance(rule, np.ufunc) else None
-    function(result, name, scalar=scalar, quick=quick, python=python)(lambda x: rule(matrix(x)))
+    python = f"np.{rule.__name__}" if isinstance(rule, np.ufunc) else python
+    function(result, name, scalar=scalar, quick=quick, python=python)(lambda x: rule(convert(x)))
 
 
-def _real_only(name: str, low: float, high: float = math.inf) -> None:
+def _real_within(name: str, low: float, high: float = math.inf) -> Rule:
     """A function whose result is complex outside [low, high]."""
 
-    def rule(x: Grid) -> Grid:
-        outside = (x < low) | (x > high)
-        if outside.any():
-            cause = f"{name}({x[outside][0]:g}) is complex, and complex numbers are not supported"
-            raise UnsupportedError(cause)
-        result: Grid = getattr(np, name)(x)
-        return result
+    def rule(x: Grid) -> Value:
+        if x.dtype.kind != "c" and ((x < low) | (x > high)).any():
+            x = x.astype(complex)
+            if name in ("asin", "acos"):  # above 1, MATLAB takes the other side of the cut
+                x = np.where(x.real > 1, x.conj(), x)
+        return getattr(np, name)(x)
 
-    _unary(name, rule, getattr(math, name), "each complex")
-
-
-def _special(name: str, scipy_name: str) -> None:
-    def rule(x: Grid) -> Grid:
-        import scipy.special
-
-        result: Grid = getattr(scipy.special, scipy_name)(x)
-        return result
-
-    _unary(name, rule)
+    unary(name, rule, getattr(math, name), "each complex")
+    return rule
 
 
-def _constant(name: str, value: float) -> None:
-    function("number", name)(lambda: value)
+def _on_parts(rule: Rule) -> Rule:
+    return lambda x: rule(x.real) + 1j * rule(x.imag) if x.dtype.kind == "c" else rule(x)
+
+
+def _constant(name: str, value: complex) -> None:
+    function("complex" if value.imag else "number", name, **PLAIN)(lambda: value)
 
 
 def _test(name: str, rule: Rule) -> None:
-    function("each bool", name, python=f"np.{name}")(lambda x: rule(matrix(x)))
+    function("each bool", name, python=f"np.{name}")(lambda x: rule(numeric(x)))
+
+
+def _sine_of_degrees(x: Grid) -> Value:
+    """Exact at the multiples of 90."""
+    turned = np.mod(x + 90, 360) - 90
+    return np.sin(np.deg2rad(np.where(turned > 90, 180 - turned, turned)))
+
+
+def _relatives(name: str, other: str, inverse: Rule, inverse_h: Rule) -> None:
+    """From cos: sec, sech, asec, asech and acosd."""
+    result: Result = "each complex"
+    unary(other, lambda x: 1 / getattr(np, name)(x))
+    unary(f"{other}h", lambda x: 1 / getattr(np, f"{name}h")(x))
+    unary(f"a{other}", lambda x: inverse(1 / x), result=result)
+    unary(f"a{other}h", lambda x: inverse_h(1 / x), result=result)
+    unary(f"a{name}d", lambda x: inverse(x) * (180 / math.pi), result=result)
 
 
 for _name in ("exp", "expm1", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "asinh"):
-    _unary(_name, getattr(np, _name), getattr(math, _name))
+    unary(_name, getattr(np, _name), getattr(math, _name))
 for _name in ("sqrt", "log", "log2", "log10"):
-    _real_only(_name, 0)
-for _name in ("asin", "acos", "atanh"):
-    _real_only(_name, -1, 1)
-_real_only("acosh", 1)
-_real_only("log1p", -1)
-for _name in ("erf", "erfc", "erfinv", "gamma", "gammaln"):
-    _special(_name, _name)
-_unary("abs", np.abs, math.fabs)
-_unary("floor", np.floor, lambda x: float(math.floor(x)))
-_unary("ceil", np.ceil, lambda x: float(math.ceil(x)))
-_unary("fix", np.trunc, lambda x: float(math.trunc(x)))
-_unary("sign", np.sign, lambda x: 1.0 if x > 0 else -1.0 if x < 0 else None)
-_unary("deg2rad", np.deg2rad)
-_unary("rad2deg", np.rad2deg)
+    _real_within(_name, 0)
+_real_within("log1p", -1)
+_relatives("sin", "csc", _real_within("asin", -1, 1), np.asinh)
+_relatives("cos", "sec", _real_within("acos", -1, 1), _real_within("acosh", 1))
+_relatives("tan", "cot", np.atan, _real_within("atanh", -1, 1))
+unary("sind", _sine_of_degrees, convert=matrix)
+unary("cosd", lambda x: _sine_of_degrees(x + 90), convert=matrix)
+unary("tand", lambda x: _sine_of_degrees(x) / _sine_of_degrees(x + 90), convert=matrix)
+unary("cotd", lambda x: _sine_of_degrees(x + 90) / _sine_of_degrees(x), convert=matrix)
+unary("abs", np.abs, math.fabs)
+unary("floor", _on_parts(np.floor), lambda x: float(math.floor(x)), python="np.floor")
+unary("ceil", _on_parts(np.ceil), lambda x: float(math.ceil(x)), python="np.ceil")
+unary("fix", _on_parts(np.trunc), lambda x: float(math.trunc(x)), python="np.trunc")
+unary("sign", np.sign, lambda x: 1.0 if x > 0 else -1.0 if x < 0 else None)
+unary("real", lambda x: x.real.copy(), float)
+unary("imag", lambda x: x.imag.copy())
+unary("conj", np.conjugate, float)
+unary("angle", np.angle)
+unary("deg2rad", np.deg2rad, convert=matrix)
+unary("rad2deg", np.rad2deg, convert=matrix)
+unary("sinc", np.sinc)
+unary("heaviside", lambda x: np.heaviside(x, 0.5), convert=matrix)
+unary("nextpow2", lambda x: np.ceil(np.log2(np.abs(np.where(x == 0, 1, x)))))
 _constant("pi", math.pi)
+_constant("i", 1j)
+_constant("j", 1j)
 _constant("realmax", float(np.finfo(float).max))
 _constant("realmin", float(np.finfo(float).tiny))
 _constant("flintmax", 2.0**53)
 for _name in ("isnan", "isinf", "isfinite"):
     _test(_name, getattr(np, _name))
 function("each bool", "logical")(lambda x: logical(x))
+function("each number", "pow2")(
+    lambda x, n=None: 2 ** matrix(x) if n is None else matrix(x) * 2 ** np.trunc(matrix(n))
+)
 
 
-@function("each number")
+@function("each complex")
+def complex_(real: Value, imaginary: Value = 0) -> Value:
+    return paired(lambda x, y: x + 1j * y, numeric(real), matrix(imaginary))
+
+
+def _never_complex(name: str) -> None:
+    def rule(*arguments: Value) -> Value:
+        result = FUNCTIONS["power" if name == "pow" else name].call(*arguments)
+        if is_complex(result):
+            raise MatlabError(f"real{name} gave a complex result")
+        return result
+
+    function("each number", f"real{name}")(rule)
+
+
+for _name in ("sqrt", "log", "pow"):
+    _never_complex(_name)
+
+
+@function("each number", check=Options(0, "double"))
 def eps(x: Value = 1.0) -> Value:
-    return np.spacing(np.abs(matrix(x)))
+    return np.spacing(np.abs(matrix(1.0 if is_char(x) and choice(x, "double") else x)))
 
 
 def _rounded(x: float) -> float:
     return math.copysign(math.trunc(abs(x) + 0.49999999999999994), x)
 
 
-@function("each number", scalar=_rounded)
-def round_(x: Value, digits: Value = 0) -> Value:
-    scale = 10.0 ** integer(digits)
-    scaled = matrix(x) * scale
-    return np.trunc(scaled + np.copysign(0.49999999999999994, scaled)) / scale
+ROUND = Options(2, "decimals", "significant")
+
+
+@function("each number", scalar=_rounded, check=ROUND)
+def round_(x: Value, digits: Value = 0, *options: Value) -> Value:
+    places: Value = integer(digits)
+    if options and ROUND.chosen(options)["significant"]:
+        size = np.floor(np.log10(np.abs(numeric(x))))
+        places = places - 1 - np.where(np.isfinite(size), size, 0)
+    scale = 10.0**places
+    away = _on_parts(lambda part: np.trunc(part + np.copysign(0.49999999999999994, part)))
+    return away(numeric(x) * scale) / scale
 
 
 def _remainder(rule: Callable[[Grid, Grid], Grid], x: Grid, y: Grid) -> Grid:
@@ -130,36 +185,28 @@ binary(
     lambda x, y: None if y % 1 else math.fmod(x, y),
 )
 binary("atan2", np.arctan2, math.atan2)
-binary("hypot", np.hypot)
+binary("atan2d", lambda y, x: np.rad2deg(np.arctan2(y, x)))
+binary("hypot", np.hypot, convert=lambda x: np.abs(numeric(x)))
 binary("nthroot", lambda x, n: np.where(n == 3, np.cbrt(x), np.sign(x) * np.abs(x) ** (1 / n)))
 
 
-def _whole(value: Value) -> Grid:
-    array = matrix(value)
-    if np.any(array % 1 != 0):
-        raise MatlabError("whole numbers are needed here")
-    return array.astype(np.int64)
+@function("each number", later="numbers")
+def cart2pol(x: Value, y: Value, *z: Value) -> Value:
+    return np.arctan2(matrix(y), matrix(x)), np.hypot(matrix(x), matrix(y)), *z
 
 
-binary("gcd", np.gcd, convert=_whole)
-binary("lcm", np.lcm, convert=_whole)
-for _name in ("and", "or", "xor"):
-    binary(f"bit{_name}", getattr(np, f"bitwise_{_name}"), convert=_whole)
-binary("bitshift", lambda x, n: np.floor(x * 2.0**n), convert=_whole)
-binary("bitget", lambda x, n: (x >> (n - 1)) & 1, convert=_whole)
+@function("each number", later="numbers")
+def pol2cart(angle: Value, radius: Value, *z: Value) -> Value:
+    return matrix(radius) * np.cos(matrix(angle)), matrix(radius) * np.sin(matrix(angle)), *z
 
 
-@function("each number")
-def factorial(n: Value) -> Value:
-    def one(k: int) -> float:
-        return float(math.factorial(k)) if k <= 170 else math.inf
-
-    return np.vectorize(one, otypes=[float])(_whole(n))
+@function("each number", later="numbers")
+def cart2sph(x: Value, y: Value, z: Value) -> Value:
+    azimuth, across = cart2pol(x, y)
+    return azimuth, *cart2pol(across, z)
 
 
-@function("each bool")
-def isprime(n: Value) -> Value:
-    def one(k: int) -> bool:
-        return k > 1 and all(k % divisor for divisor in range(2, math.isqrt(k) + 1))
-
-    return np.vectorize(one, otypes=[bool])(_whole(n))
+@function("each number", later="numbers")
+def sph2cart(azimuth: Value, elevation: Value, radius: Value) -> Value:
+    across, z = pol2cart(elevation, radius)
+    return *pol2cart(azimuth, across), z

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pdptool_py.matlab.core.arguments import choice, named_options
+from pdptool_py.matlab.core.arguments import Options
 from pdptool_py.matlab.core.maps import Map
 from pdptool_py.matlab.core.values import (
     MatlabError,
@@ -19,6 +19,9 @@ from pdptool_py.matlab.library.registry import function
 
 # Whole-number keys are kept as doubles, which hold all that scripts use.
 KEY_TYPES = ("char", "double", "int32", "uint32", "int64", "uint64")
+TYPES = Options(
+    0, keytype=KEY_TYPES, valuetype=("any", "char", "double", "logical"), uniformvalues=True
+)
 
 
 def _items(value: Value) -> list[Value]:
@@ -30,15 +33,14 @@ def new_map(*arguments: Value) -> Map:
     if len(arguments) % 2:
         raise MatlabError("containers.Map needs keys and values, or names and values")
     if not arguments or str(arguments[0]).lower() in ("keytype", "valuetype", "uniformvalues"):
-        chosen = named_options(arguments, keytype="char", valuetype="any", uniformvalues=False)
-        value_type = choice(chosen["valuetype"], "any", "char", "double", "logical")
-        return Map(choice(chosen["keytype"], *KEY_TYPES), value_type)
+        chosen = TYPES.chosen(arguments)
+        return Map(chosen["keytype"], chosen["valuetype"])
     keys, given = _items(arguments[0]), arguments[1]
     values = [given] if len(keys) == 1 and not is_cell(given) else _items(given)
     if len(keys) != len(values):
         raise MatlabError("containers.Map needs one value for each key")
     kinds = {class_of(x) if is_char(x) or count(x) == 1 else "any" for x in values}
-    uniform = holds(named_options(arguments[2:], uniformvalues=True)["uniformvalues"])
+    uniform = holds(TYPES.chosen(arguments[2:])["uniformvalues"])
     plain = uniform and kinds in ({"char"}, {"double"}, {"logical"})
     result = Map("char" if all(map(is_char, keys)) else "double", kinds.pop() if plain else "any")
     for key, value in zip(keys, values, strict=True):

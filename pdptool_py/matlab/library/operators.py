@@ -11,25 +11,30 @@ import numpy as np
 
 from pdptool_py.errors import PDPWarning
 from pdptool_py.matlab.core.joining import joined, joined_floats, numbers_between
+from pdptool_py.matlab.core.strings import as_string
 from pdptool_py.matlab.core.values import (
     FLOAT,
     PLAIN_NUMBERS,
     Grid,
     MatlabError,
-    UnsupportedError,
+    String,
     Value,
     aligned,
     characters,
+    grid,
     integer,
     is_char,
+    is_complex,
     is_floats,
     logical,
     matrix,
+    number,
+    numeric,
     rearranged,
     size_text,
     tidy,
 )
-from pdptool_py.matlab.library.registry import PLAIN, Result, function
+from pdptool_py.matlab.library.registry import PLAIN, Result, function, scipy
 
 
 def paired(rule: Callable[[Grid, Grid], Grid], left: Grid, right: Grid) -> Grid:
@@ -51,23 +56,26 @@ def binary(
     scalar: Callable[..., Value] | None = None,
     result: Result = "each number",
     convert: Callable[[Value], Grid] = matrix,
+    on_strings: Callable[[str, str], Value] | None = None,
 ) -> None:
+    def general(a: Value, b: Value) -> Value:
+        if on_strings and String in (type(a), type(b)):
+            made = paired(np.frompyfunc(on_strings, 2, 1), grid(as_string(a)), grid(as_string(b)))
+            return made.astype(bool) if result == "each bool" else String(made)
+        return paired(rule, convert(a), convert(b))
+
     def quick(a: Value, b: Value) -> Value:
         if is_floats(a) and (is_floats(b) or type(b) in PLAIN_NUMBERS):
             return tidy(rule(a, b))
         return tidy(rule(a, b)) if type(a) in PLAIN_NUMBERS and is_floats(b) else None
 
-    register = function(
-        result, name, scalar=scalar, quick=quick if scalar and convert is matrix else None
-    )
-    register(lambda a, b: paired(rule, convert(a), convert(b)))
+    function(result, name, scalar=scalar, quick=quick if scalar else None, strings="kept")(general)
 
 
-def _power(base: Grid, exponent: Grid) -> Grid:
-    if np.any((base < 0) & (exponent % 1 > 0)):
-        raise UnsupportedError("a negative number to a fractional power is complex")
-    result: Grid = base**exponent
-    return result
+def raised(base: Value, exponent: Value) -> Value:
+    if not np.iscomplexobj(base) and np.any((base < 0) & (np.real(exponent) % 1 > 0)):
+        base = np.asarray(base, complex)
+    return base**exponent
 
 
 def _times(a: float, b: float) -> float:
@@ -78,15 +86,17 @@ def _divided(a: float, b: float) -> float:
     return float(a) / float(b)
 
 
-binary("plus", np.add, lambda a, b: float(a) + float(b))
-binary("minus", np.subtract, lambda a, b: float(a) - float(b))
-binary("times", np.multiply, _times)
-binary("rdivide", np.divide, _divided)
-binary("ldivide", lambda a, b: b / a)
-binary("power", _power, math.pow)
+binary("plus", np.add, lambda a, b: float(a) + float(b), convert=numeric, on_strings=operator.add)
+binary("minus", np.subtract, lambda a, b: float(a) - float(b), convert=numeric)
+binary("times", np.multiply, _times, convert=numeric)
+binary("rdivide", np.divide, _divided, convert=numeric)
+binary("ldivide", lambda a, b: b / a, convert=numeric)
+binary("power", raised, math.pow, "each complex", numeric)
 for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
     _rule = getattr(operator, _name)
-    binary(_name, _rule, lambda a, b, rule=_rule: bool(rule(a, b)), "each bool")
+    # MATLAB orders complex numbers by their real parts alone.
+    _convert = numeric if _name in ("eq", "ne") else lambda x: numeric(x).real
+    binary(_name, _rule, lambda a, b, rule=_rule: bool(rule(a, b)), "each bool", _convert, _rule)
 for _name in ("and", "or", "xor"):
     binary(_name, getattr(np, f"logical_{_name}"), None, "each bool", logical)
 
@@ -100,12 +110,10 @@ def not_(a: Value) -> Value:
     "each number", scalar=lambda a: -float(a), quick=lambda a: tidy(-a) if is_floats(a) else None
 )
 def uminus(a: Value) -> Value:
-    return -matrix(a)
+    return -numeric(a)
 
 
-@function("each number", "uplus", "double", "real", "full", scalar=float)
-def double(a: Value) -> Value:
-    return matrix(a)
+function("each number", "uplus", scalar=float)(lambda a: numeric(a))
 
 
 def _product(a: Value, b: Value) -> Value:
@@ -119,7 +127,7 @@ def _product(a: Value, b: Value) -> Value:
 
 @function("numbers", scalar=_times, quick=_product, **PLAIN)
 def mtimes(a: Value, b: Value) -> Value:
-    left, right = matrix(a), matrix(b)
+    left, right = numeric(a), numeric(b)
     if left.size == 1 or right.size == 1:
         return paired(np.multiply, left, right)
     if left.ndim + right.ndim > 4 or left.shape[1] != len(right):
@@ -129,7 +137,7 @@ def mtimes(a: Value, b: Value) -> Value:
 
 @function("numbers", **PLAIN)
 def mldivide(a: Value, b: Value) -> Value:
-    left, right = matrix(a), matrix(b)
+    left, right = numeric(a), numeric(b)
     if left.size == 1:
         return paired(np.divide, right, left)
     if len(left) != len(right):
@@ -140,32 +148,33 @@ def mldivide(a: Value, b: Value) -> Value:
         except np.linalg.LinAlgError:
             warnings.warn("the matrix is singular", PDPWarning, stacklevel=1)
             return np.full(right.shape, np.inf)
-    import scipy.linalg
-
     # Pivoting gives MATLAB's basic solution where there are many, not the one of least norm.
-    q, r, order = scipy.linalg.qr(left, mode="economic", pivoting=True)
+    q, r, order = scipy("linalg").qr(left, mode="economic", pivoting=True)
     diagonal = np.abs(np.diag(r))
     rank = int(np.sum(diagonal > max(left.shape) * np.spacing(diagonal.max(initial=0))))
-    solution = np.zeros((left.shape[1], right.shape[1]))
-    solution[order[:rank]] = np.linalg.solve(r[:rank, :rank], q[:, :rank].T @ right)
+    solution = np.zeros((left.shape[1], right.shape[1]), np.result_type(left, right))
+    solution[order[:rank]] = np.linalg.solve(r[:rank, :rank], q[:, :rank].conj().T @ right)
     return solution
 
 
 @function("numbers", scalar=_divided, **PLAIN)
 def mrdivide(a: Value, b: Value) -> Value:
-    left, right = matrix(a), matrix(b)
+    left, right = numeric(a), numeric(b)
     return paired(np.divide, left, right) if right.size == 1 else mldivide(right.T, left.T).T
 
 
-@function("numbers", scalar=math.pow, **PLAIN)
+@function("complex", scalar=math.pow, **PLAIN)
 def mpower(a: Value, b: Value) -> Value:
-    base, exponent = matrix(a), matrix(b)
+    base, exponent = numeric(a), numeric(b)
     if base.size == exponent.size == 1:
-        return _power(base, exponent)
-    if base.shape != (len(base), len(base)):
+        return raised(base, exponent)
+    square = exponent if base.size == 1 else base
+    if square.shape != (len(square), len(square)) or 1 not in (base.size, exponent.size):
         raise MatlabError("^ needs a square matrix; .^ works element by element")
-    if exponent.size != 1 or exponent.item() % 1:
-        raise UnsupportedError("^ on matrices is supported for whole powers only")
+    if base.size == 1:
+        return scipy("linalg").expm(np.emath.log(base) * exponent)
+    if number(exponent) % 1:
+        return scipy("linalg").fractional_matrix_power(base, number(exponent))
     return np.linalg.matrix_power(base, int(exponent.item()))
 
 
@@ -173,7 +182,7 @@ def _turned(a: Value) -> Value:
     return tidy((a.T if a.ndim == 2 else a[:, None]).copy()) if is_floats(a) else None
 
 
-@function("same", "transpose", "ctranspose", scalar=float, quick=_turned, **PLAIN)
+@function("same", scalar=float, quick=_turned, **PLAIN)
 def transpose(a: Value) -> Value:
     def turned(array: Grid) -> Grid:
         if array.ndim > 2:
@@ -183,22 +192,27 @@ def transpose(a: Value) -> Value:
     return rearranged(a, turned)
 
 
+@function("same", scalar=float, quick=_turned, **PLAIN)
+def ctranspose(a: Value) -> Value:
+    return transpose(np.conj(a) if is_complex(a) else a)
+
+
 @function(**PLAIN)
 def colon(*limits: Value) -> Value:
     values = numbers_between(limits)
     return characters(values) if is_char(limits[0]) and is_char(limits[-1]) else values
 
 
-@function(quick=lambda *parts: joined_floats(parts, 1), **PLAIN)
+@function(quick=lambda *parts: joined_floats(parts, 1), strings="kept", **PLAIN)
 def horzcat(*parts: Value) -> Value:
     return joined(parts, 1)
 
 
-@function(quick=lambda *parts: joined_floats(parts, 0), **PLAIN)
+@function(quick=lambda *parts: joined_floats(parts, 0), strings="kept", **PLAIN)
 def vertcat(*parts: Value) -> Value:
     return joined(parts, 0)
 
 
-@function()
+@function(pure=True, strings="kept")
 def cat(dimension: Value, *parts: Value) -> Value:
     return joined(parts, integer(dimension) - 1)

@@ -6,89 +6,127 @@ import os
 
 import numpy as np
 
-from pdptool_py.matlab.core.arguments import choice, dimensions, named_options
+from pdptool_py.matlab.core.arguments import (
+    Options,
+    along,
+    choice,
+    column,
+    dimensions,
+    filled_out,
+)
 from pdptool_py.matlab.core.reading import at
 from pdptool_py.matlab.core.values import (
     Grid,
     MatlabError,
     Struct,
-    UnsupportedError,
     Value,
     count,
+    grid,
     holds,
     integer,
     is_cell,
     is_char,
-    matrix,
+    like,
     number,
     vector,
 )
-from pdptool_py.matlab.library.registry import PLAIN, function
+from pdptool_py.matlab.library.memory import remembered
+from pdptool_py.matlab.library.registry import PLAIN, function, scipy
 from pdptool_py.matlab.session import session
 from pdptool_py.model.stream import shared, shared_stream
 
 OTHER_NUMBERS = "its numbers follow the seed, but are not the ones that MATLAB draws"
 
 
-@function("nothing", **PLAIN)
-def rng(seed: Value = None, generator: Value = "twister") -> Value:
-    choice(generator, "twister")
+def generator() -> np.random.Generator:
+    """NumPy's distributions on the shared stream. It keeps no state of its own."""
+    return np.random.Generator(shared_stream().bits)
+
+
+def _seed(seed: int, zero_is_default: bool = True) -> None:
+    remembered()["seed"] = seed
+    shared_stream().seed(seed)
+    if not (seed or zero_is_default):
+        shared().seed(0)
+
+
+@function("nothing", check=Options(0, "default", "shuffle", "twister"), **PLAIN)
+def rng(seed: Value = None, kind: Value = "twister") -> Value:
+    choice(kind, "twister")
     if seed is not None:
         session().normal_stream = None
     stream = shared_stream()
     state = stream.bits.state["state"]
-    before = Struct(
-        Type="twister", State=np.append(state["key"], state["pos"]).astype(float)[:, None]
-    )
+    before = Struct(Type="twister", Seed=float(remembered().get("seed", 0)))
+    before.State = column(np.append(state["key"], state["pos"]).astype(float))
     if isinstance(seed, Struct):
         *key, place = vector(seed.State).astype(np.uint32)
-        stream.state.set_state(("MT19937", np.array(key), int(place), 0, 0.0))
+        stream.bits.state = {
+            "bit_generator": "MT19937",
+            "state": {"key": np.array(key), "pos": int(place)},
+        }
+        remembered()["seed"] = getattr(seed, "Seed", 0)
     elif is_char(seed):
         shuffle = choice(seed, "default", "shuffle") == "shuffle"
-        stream.seed(int.from_bytes(os.urandom(4)) if shuffle else 0)
+        _seed(int.from_bytes(os.urandom(4)) if shuffle else 0)
     elif seed is not None:
-        stream.seed(integer(seed))
+        _seed(int(number(seed)))
     return before
 
 
-def _old_seed(generator: Value, seed: Value = None) -> int:
-    """The seed of `rand('state', 7)` and its kin. Only 'twister' gives MATLAB's own numbers."""
-    choice(generator, "twister", "state", "seed")
-    if seed is None or count(seed) != 1:
-        raise UnsupportedError(f"{generator!r} is supported with one number; rng saves a state")
-    return int(number(seed)) % 2**32
+OLD_GENERATORS = Options(0, "twister", "state", "seed", "double")
 
 
-@function("sized", scalar=lambda *sizes: None if sizes else shared().random_sample())
+def _old_form(name: str, kind: Value, seed: Value = None) -> Value:
+    """`rand('state', 7)` and its kin. Only 'twister' gives MATLAB's own numbers.
+
+    With no seed, it gives a state that can be passed back.
+    """
+    kind, state = choice(kind, "twister", "state", "seed"), session()
+    if name == "randn" and seed is not None:  # it gets a stream of its own, and leaves rand's be
+        state.normal_stream = np.random.RandomState([int(vector(seed)[0]) % 2**32, 1])
+    stream = (name == "randn" and state.normal_stream) or shared()
+    if seed is None:
+        now: Value = stream.get_state(legacy=False)
+        return column(np.append(now["state"]["key"], now["state"]["pos"]))
+    if count(seed) == 625:
+        key, place = vector(seed)[:-1].astype(np.uint32), int(vector(seed)[-1])
+        stream.set_state({"bit_generator": "MT19937", "state": {"key": key, "pos": place}})
+    elif name == "rand":
+        _seed(int(vector(seed).sum()) % 2**32, zero_is_default=kind != "twister")
+    return None
+
+
+@function(
+    "sized", scalar=lambda *sizes: None if sizes else shared().random_sample(), check=OLD_GENERATORS
+)
 def rand(*sizes: Value) -> Value:
     if sizes and is_char(sizes[0]):
-        shared_stream().seed(_old_seed(*sizes))
-        return None
+        return _old_form("rand", *sizes)
     return shared_stream().rand(*dimensions(sizes))
 
 
-@function("sized", caveat=OTHER_NUMBERS)
+@function("sized", caveat=OTHER_NUMBERS, check=OLD_GENERATORS)
 def randn(*sizes: Value) -> Value:
-    import scipy.special
-
-    if sizes and is_char(sizes[0]):  # this gives randn a stream of its own, and leaves rand's be
-        session().normal_stream = np.random.RandomState([_old_seed(*sizes), 1])
-        return None
+    if sizes and is_char(sizes[0]):
+        return _old_form("randn", *sizes)
     own, size = session().normal_stream, dimensions(sizes)
     # One draw from the stream for each number. MATLAB's own method gives other numbers.
-    return scipy.special.ndtri(own.random_sample(size) if own else shared_stream().rand(*size))
+    return scipy("special").ndtri(own.random_sample(size) if own else shared_stream().rand(*size))
 
 
-@function("any", "RandStream", **PLAIN)
-def stream_of_its_own(generator: Value, *pairs: Value) -> Value:
+STREAM = Options(0, "mt19937ar", "twister", seed=0)
+
+
+@function("any", "RandStream", check=STREAM, **PLAIN)
+def stream_of_its_own(*options: Value) -> Value:
     """Only as far as `RandStream.setGlobalStream` needs."""
-    choice(generator, "mt19937ar", "twister")
-    return Struct(Type="mt19937ar", Seed=named_options(pairs, seed=0)["seed"])
+    return Struct(Type="mt19937ar", Seed=STREAM.chosen(options)["seed"])
 
 
 @function("nothing", "setGlobalStream", **PLAIN)
 def set_global_stream(stream: Value) -> None:
-    rng(stream.Seed if is_char(stream.Seed) else int(number(stream.Seed)))
+    rng(stream.Seed)
 
 
 @function("sized", sizes_from=1)
@@ -123,7 +161,26 @@ def randsample(population: Value, k: Value, replace: Value = False, weights: Val
     return at(population, vector(chosen).reshape(-1, 1))
 
 
-@function("numbers", pure=True, sizes_from=2, caveat=OTHER_NUMBERS)
-def normrnd(mean: Value, spread: Value, *sizes: Value) -> Value:
-    wanted = sizes or np.broadcast_shapes(matrix(mean).shape, matrix(spread).shape)
-    return matrix(mean) + matrix(spread) * randn(*wanted)
+DATASAMPLE = Options(2, replace=True, weights=None)
+
+
+@function("same", later="subscripts", check=DATASAMPLE, caveat=OTHER_NUMBERS, **PLAIN)
+def datasample(data: Value, k: Value, *options: Value) -> Value:
+    given, chosen = DATASAMPLE.read(options)
+    array, axis = along(grid(data), *filled_out(given, None))
+    n, weights = array.shape[axis], chosen["weights"]
+    if weights is None or holds(chosen["replace"]):
+        places = vector(randsample(n, k, chosen["replace"], weights)).astype(int) - 1
+    else:
+        places = generator().choice(n, integer(k), False, vector(weights) / vector(weights).sum())
+    return like(data, array.take(places, axis)), places + 1
+
+
+@function("numbers", "sprand", caveat=OTHER_NUMBERS, **PLAIN)
+def sparse_random(rows: Value, columns: Value, density: Value) -> Value:
+    return rand(rows, columns) * (rand(rows, columns) < number(density))
+
+
+@function("numbers", "sprandn", caveat=OTHER_NUMBERS, **PLAIN)
+def sparse_normal(rows: Value, columns: Value, density: Value) -> Value:
+    return randn(rows, columns) * (rand(rows, columns) < number(density))

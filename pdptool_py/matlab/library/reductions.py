@@ -6,31 +6,43 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from pdptool_py.matlab.core.arguments import along, choice
+from pdptool_py.matlab.core.arguments import Options, along, column, filled_out, is_given
+from pdptool_py.matlab.core.reading import positions
 from pdptool_py.matlab.core.values import (
     Grid,
     MatlabError,
-    UnsupportedError,
     Value,
+    aligned,
     count,
+    empty,
+    flat,
     grid,
     integer,
+    is_cell,
+    is_complex,
     is_floats,
     matrix,
+    number,
+    numeric,
+    shape,
+    tidy,
     vector,
 )
+from pdptool_py.matlab.library.containers import cell
 from pdptool_py.matlab.library.operators import paired
-from pdptool_py.matlab.library.registry import PLAIN, Result, function
+from pdptool_py.matlab.library.registry import FUNCTIONS, PLAIN, Result, function
 
 Reduction = Callable[[Grid, int, Grid | bool], Grid]  # of the array, the axis and what to count
+FLAGS = Options(1, "all", "omitnan", "omitmissing", "includenan", "double", "default")
 
 
 def _arranged(value: Value, options: Sequence[Value]) -> tuple[Grid, int, Grid | bool]:
     """The numbers, the axis and which of them count, from `dim` and 'omitnan'."""
-    array = matrix(value)
-    flags = [x for x in options if isinstance(x, str) and x != "all"]
-    omit = "omitnan" in [choice(flag, "omitnan", "includenan") for flag in flags]
-    dimension = next((x for x in options if not isinstance(x, str) or x == "all"), None)
+    array, dimension, omit = numeric(value), None, False
+    if options:
+        given, chosen = FLAGS.read(options)
+        dimension = "all" if chosen["all"] else next(filter(is_given, given), None)
+        omit = chosen["omitnan"] or chosen["omitmissing"]
     if dimension is None and array.shape == (0, 0):
         array = array.reshape(0, 1)
     array, axis = along(array, dimension)
@@ -51,22 +63,18 @@ def _mean(array: Grid, axis: int, counted: Grid | bool) -> Grid:
     return result
 
 
-def _by_slice(rule: Callable[[Grid], Value]) -> Reduction:
+def of_slices(rule: Callable[[Grid], Value]) -> Reduction:
     def reduction(array: Grid, axis: int, counted: Grid | bool) -> Grid:
         def one(values: Grid) -> float:
             values = values if counted is True else values[~np.isnan(values)]
             return float(rule(values)) if values.size else np.nan
 
+        array = matrix(array)
         if not array.size:
             return np.full(_sum(array, axis, True).shape, np.nan)
         return np.expand_dims(np.apply_along_axis(one, axis, array), axis)
 
     return reduction
-
-
-def _commonest(values: Grid) -> Value:
-    distinct, counts = np.unique(values, return_counts=True, equal_nan=False)
-    return distinct[counts.argmax()]
 
 
 def _of_vector(rule: Callable[[Grid], Value], kinds: str = "fb") -> Callable[[Value], Value]:
@@ -90,92 +98,147 @@ QUICK = {
 }
 
 
-def _reduction(name: str, rule: Reduction, result: Result = "sum", *flags: str) -> None:
-    register = function(result, name, quick=QUICK.get(name))
+def reduction(name: str, rule: Reduction, result: Result = "sum", *flags: str) -> None:
+    register = function(result, name, quick=QUICK.get(name), check=FLAGS)
     register(lambda value, *options: rule(*_arranged(value, options + flags)))
 
 
-_reduction("sum", _sum)
-_reduction("nansum", _sum, "sum", "omitnan")
-_reduction("mean", _mean)
-_reduction("nanmean", _mean, "sum", "omitnan")
-_reduction("prod", lambda x, axis, counted: np.prod(x, axis, keepdims=True, where=counted))
-_reduction("median", _by_slice(np.median))
-_reduction("nanmedian", _by_slice(np.median), "sum", "omitnan")
-_reduction("mode", _by_slice(_commonest))
-_reduction("all", lambda x, axis, _: np.asarray(np.all(x, axis, keepdims=True)), "all")
-_reduction("any", lambda x, axis, _: np.asarray(np.any(np.abs(x) > 0, axis, keepdims=True)), "all")
+reduction("sum", _sum)
+reduction("nansum", _sum, "sum", "omitnan")
+reduction("mean", _mean)
+reduction("nanmean", _mean, "sum", "omitnan")
+reduction("prod", lambda x, axis, counted: np.prod(x, axis, keepdims=True, where=counted))
+reduction("median", of_slices(np.median))
+reduction("nanmedian", of_slices(np.median), "sum", "omitnan")
+reduction("rms", lambda x, axis, counted: np.sqrt(_mean(np.abs(x) ** 2, axis, counted)))
+reduction("all", lambda x, axis, _: np.asarray(np.all(x, axis, keepdims=True)), "all")
+reduction("any", lambda x, axis, _: np.asarray(np.any(np.abs(x) > 0, axis, keepdims=True)), "all")
 
 
-@function("sum")
+@function("sum", later="numbers", check=FLAGS, most_outputs=2)
+def mode(value: Value, *options: Value) -> Value:
+    def commonest(values: Grid) -> Value:
+        distinct, counts = np.unique(values, return_counts=True, equal_nan=False)
+        return distinct[counts.argmax()]
+
+    array, axis, counted = _arranged(value, options)
+    modes = of_slices(commonest)(array, axis, counted)
+    return modes, np.sum(array == modes, axis, keepdims=True)
+
+
+@function("sum", later="numbers", check=FLAGS)
 def var(value: Value, weight: Value = 0, *options: Value) -> Value:
     if isinstance(weight, str):
         weight, options = 0, (weight, *options)
-    if count(weight) > 1:
-        raise UnsupportedError("weights in var and std are not supported")
     array, axis, counted = _arranged(value, options)
-    n = _how_many(array, axis, counted)
-    squares = _sum((array - _mean(array, axis, counted)) ** 2, axis, counted)
-    return squares / (n if count(weight) and integer(weight) else np.where(n > 1, n - 1, n))
+    if count(weight) > 1:
+        shares = vector(weight).reshape([-1 if k == axis else 1 for k in range(array.ndim)])
+        shares = shares / _sum(np.broadcast_to(shares, array.shape), axis, counted)
+        mean = _sum(array * shares, axis, counted)
+        return _sum(np.abs(array - mean) ** 2 * shares, axis, counted), mean
+    n, mean = _how_many(array, axis, counted), _mean(array, axis, counted)
+    squares = _sum(np.abs(array - mean) ** 2, axis, counted)
+    return squares / (n if count(weight) and integer(weight) else np.where(n > 1, n - 1, n)), mean
 
 
-@function("sum")
+@function("sum", later="numbers", check=FLAGS)
 def std(value: Value, *options: Value) -> Value:
-    return np.sqrt(var(value, *options))
+    variance, mean = var(value, *options)
+    return np.sqrt(variance), mean
 
 
 function("sum", "nanstd")(lambda value, *options: std(value, *options, "omitnan"))
+function("sum", "nanvar")(lambda value, *options: var(value, *options, "omitnan"))
 
 
 def _comparable(*values: Value) -> list[Grid]:
     """The values as numbers, unless all are logical: then their maximum is logical too."""
     arrays = [grid(value) for value in values]
-    return arrays if all(x.dtype == bool for x in arrays) else [matrix(x) for x in values]
+    return arrays if all(x.dtype == bool for x in arrays) else [numeric(x) for x in values]
 
 
-def _extreme(name: str, rule: np.ufunc, quick: Callable[[float, float], float]) -> None:
-    def extreme(value: Value, other: Value = None, *options: Value, nargout: int = 1) -> Value:
-        if other is not None and not options:
-            return paired(rule, *_comparable(value, other))
-        if other is not None and count(other):
+EXTREME = Options(1, "all", "omitnan", "includenan", "linear")
+
+
+def _extreme(name: str, skipping: np.ufunc, strict: np.ufunc, quick: Callable[..., float]) -> None:
+    def extreme(value: Value, *options: Value, nargout: int = 1) -> Value:
+        given, chosen = EXTREME.read(options)
+        rule = strict if chosen["includenan"] else skipping
+        if len(given) == 1 and (count(given[0]) or len(options) == 1):
+            a, b = aligned(*_comparable(value, given[0]))
+            if is_complex(a) or is_complex(b):
+                return np.where(paired(rule, abs(a), abs(b)) == abs(a), a, b)
+            return paired(rule, a, b)
+        if given and count(given[0]):
             raise MatlabError(f"{name} takes either two arrays or a dimension")
-        rest = [x for x in options if not (isinstance(x, str) and x == "omitnan")]
-        array, axis = along(_comparable(value)[0], rest[0] if rest else None)
+        dimension = "all" if chosen["all"] else given[1] if given[1:] else None
+        array, axis = along(_comparable(value)[0], dimension)
         if not array.shape[axis]:
             return array, array
-        best = rule.reduce(array, axis, keepdims=True)
-        return best if nargout < 2 else (best, np.argmax(array == best, axis, keepdims=True) + 1)
+        keys = np.abs(array) if array.dtype.kind == "c" else array
+        best = rule.reduce(keys, axis, keepdims=True)
+        if nargout < 2 and keys is array:
+            return best
+        places = np.argmax((keys == best) | ((keys != keys) & (best != best)), axis, keepdims=True)
+        best = np.take_along_axis(array, places, axis)
+        if chosen["linear"]:
+            numbered = along(np.arange(array.size).reshape(shape(value), order="F"), dimension)[0]
+            places = np.take_along_axis(numbered, places, axis)
+        return best, places + 1
 
     def scalar(a: float, b: float) -> float | None:
         return float(quick(a, b)) if a - b == a - b else None
 
-    function("extreme", name, f"nan{name}", scalar=scalar, quick=QUICK[name], later="subscripts")(
-        extreme
-    )
+    names = (name, f"nan{name}")
+    function(
+        "extreme", *names, scalar=scalar, quick=QUICK[name], later="subscripts", check=EXTREME
+    )(extreme)
 
 
-_extreme("max", np.fmax, max)
-_extreme("min", np.fmin, min)
+_extreme("max", np.fmax, np.maximum, max)
+_extreme("min", np.fmin, np.minimum, min)
 
 
-def _running(name: str, rule: np.ufunc) -> None:
+@function("numbers", later="numbers", check=EXTREME, **PLAIN)
+def bounds(value: Value, *options: Value) -> Value:
+    rest = (empty(), *options) if options else ()
+    return FUNCTIONS["min"].call(value, *rest), FUNCTIONS["max"].call(value, *rest)
+
+
+@function("numbers", **PLAIN)
+def range_(value: Value, *options: Value) -> Value:
+    low, high = bounds(matrix(value), *options)
+    return high - low
+
+
+RUNNING = Options(1, "reverse", "forward", "omitnan")
+
+
+def _running(name: str, rule: np.ufunc, convert: Callable[[Value], Grid]) -> None:
     def quick(x: Value) -> Value:
         return rule.accumulate(x) if is_floats(x) and len(x) > 1 else None
 
-    function("numbers", name, quick=quick, **PLAIN)(
-        lambda x, dim=None: rule.accumulate(*along(matrix(x), dim))
-    )
+    def run(value: Value, *options: Value) -> Value:
+        given, chosen = RUNNING.read(options)
+        array, axis = along(convert(value), *filled_out(given, None))
+        if chosen["omitnan"] and rule.identity is not None:
+            array = np.where(np.isnan(array), rule.identity, array)
+        if chosen["reverse"]:
+            return np.flip(rule.accumulate(np.flip(array, axis), axis), axis)
+        return rule.accumulate(array, axis)
+
+    function("numbers", name, quick=quick, check=RUNNING, most_outputs=1, **PLAIN)(run)
 
 
-_running("cumsum", np.add)
-_running("cumprod", np.multiply)
-_running("cummax", np.fmax)
-_running("cummin", np.fmin)
+_running("cumsum", np.add, numeric)
+_running("cumprod", np.multiply, numeric)
+_running("cummax", np.fmax, matrix)
+_running("cummin", np.fmin, matrix)
 
 
 @function("numbers", **PLAIN)
 def diff(value: Value, order: Value = 1, dimension: Value = None) -> Value:
-    array = matrix(value)
+    array = numeric(value)
     for _ in range(integer(order) if count(order) else 1):
         if array.size == 1 and dimension is None:
             return np.empty((0, 0))
@@ -186,33 +249,24 @@ def diff(value: Value, order: Value = 1, dimension: Value = None) -> Value:
 
 @function("count")
 def nnz(value: Value) -> int:
-    return int(np.count_nonzero(matrix(value)))
+    return int(np.count_nonzero(numeric(value)))
 
 
-@function("numbers", **PLAIN)
-def trapz(first: Value, second: Value = None) -> Value:
-    heights, axis = along(matrix(first if second is None else second), None)
-    return np.asarray(np.trapezoid(heights, None if second is None else vector(first), axis=axis))
-
-
-@function("numbers")
-def accumarray(
-    places: Value, values: Value, sizes: Value = (), rule: Value = None, fill: Value = 0
-) -> Value:
-    subscripts = matrix(places).astype(int) - 1
-    if subscripts.min(initial=0) < 0:
-        raise MatlabError("accumarray needs subscripts from 1 up")
+@function()
+def accumarray(places: Value, values: Value, *options: Value) -> Value:
+    sizes, rule, fill, _ = filled_out(options, None, None, 0, False)
+    given = np.column_stack([vector(x) for x in flat(grid(places))]) if is_cell(places) else places
+    subscripts = positions(matrix(given), 0)
     if subscripts.shape[1] == 1:
         subscripts = np.hstack([subscripts, np.zeros_like(subscripts)])
-    given = vector(sizes) if not isinstance(sizes, tuple) and count(sizes) else None
-    limits = subscripts.max(0, initial=-1) + 1 if given is None else given.astype(int)
+    limits = subscripts.max(0, initial=-1) + 1 if sizes is None else vector(sizes).astype(int)
     groups: dict[tuple[int, ...], list[float]] = {}
-    for place, value in zip(
-        subscripts.tolist(), np.broadcast_to(vector(values), len(subscripts)), strict=True
-    ):
+    numbers = np.broadcast_to(flat(numeric(values)), len(subscripts)).tolist()
+    for place, value in zip(subscripts.tolist(), numbers, strict=True):
         groups.setdefault(tuple(place), []).append(value)
-    result = np.full(limits, grid(fill).item(), float)
-    for key, group in groups.items():
-        column = np.array(group).reshape(-1, 1)
-        result[key] = matrix(rule(column)).item() if callable(rule) else column.sum()
+    made = {x: rule(tidy(column(y))) if rule else np.sum(y) for x, y in groups.items()}
+    kind = np.result_type(*{grid(x).dtype for x in made.values()} or [float])
+    result = cell(limits) if kind.kind == "O" else np.full(limits, number(fill), kind)
+    for key, value in made.items():
+        result[key] = grid(value).item()
     return result

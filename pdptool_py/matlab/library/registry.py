@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from inspect import CO_VARARGS
-from typing import Literal, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 import numpy as np
 
-from pdptool_py.matlab.core.arguments import choice
-from pdptool_py.matlab.core.values import PLAIN_NUMBERS, MatlabError, Value, expanded, tidy
+from pdptool_py.matlab.core.strings import as_cells, as_chars, text_as_string
+from pdptool_py.matlab.core.values import PLAIN_NUMBERS, MatlabError, String, Value, expanded, tidy
 
 # Each is a promise. Numbers are real, if the arguments are, unless the word is "complex".
 Result = Literal[
@@ -44,6 +46,10 @@ Result = Literal[
 # With these results, a function is taken to call no other and to add no dimension.
 PLAIN_RESULTS = {"count", "bool", "text", "each number", "each complex", "each bool", "sum", "all"}
 PLAIN_RESULTS |= {"extreme", "size", "sized", "sized bools", "edited", "spelt", "test", "words"}
+# What becomes of a "string" argument: it is passed as characters (a cell array, if there are
+# several), or as it is; or as characters or always as cells, and text in the results is a string.
+Strings = Literal["text", "kept", "returned", "cells"]
+STRINGS_BY_RESULT: dict[str, Strings] = {"same": "kept", "edited": "returned", "words": "returned"}
 Shortcut = Callable[..., Value] | None
 Check = Callable[..., object]
 Implementation = TypeVar("Implementation", bound=Callable[..., Value])
@@ -60,7 +66,7 @@ class Facts(TypedDict, total=False):
     check: Check
     most_outputs: int
     caveat: str
-    strings: Literal["text", "kept", "returned"]
+    strings: Strings
 
 
 class _Plain(TypedDict):
@@ -90,7 +96,7 @@ class Entry:
     check: Check | None = None
     most_outputs: int | None = None
     caveat: str | None = None  # how it differs from MATLAB's, for `pdptool port` to say
-    strings: Literal["text", "kept", "returned"] = "text"  # what becomes of a "string" argument
+    strings: Strings = "text"
 
 
 FUNCTIONS: dict[str, Entry] = {}
@@ -111,6 +117,7 @@ def function(
     """
     if result.startswith("sized"):
         facts.setdefault("sizes_from", 0)
+    strings = facts.setdefault("strings", STRINGS_BY_RESULT.get(result, "text"))
     facts.setdefault("pure", result in PLAIN_RESULTS)
     facts.setdefault("planar", result in {*PLAIN_RESULTS, "number"} or "sizes_from" in facts)
 
@@ -119,31 +126,17 @@ def function(
         most = float("inf") if code.co_flags & CO_VARARGS else code.co_argcount
         fewest = code.co_argcount - len(implementation.__defaults__ or ())
         for name in names or [implementation.__name__.rstrip("_")]:
-            call = _wrapped(name, implementation, result, scalar, quick)
+            call = _wrapped(name, implementation, result, scalar, quick, strings)
             FUNCTIONS[name] = Entry(call, result, fewest, most, counts, **facts)
         return implementation
 
     return register
 
 
-def options(start: int, /, *flags: str, **named: tuple[str, ...]) -> Check:
-    """A `check` that each text from argument `start` on, counted from 0, is a flag or a name.
-
-    A name is followed by its value. If that is text, it must be one of the name's words, if it has
-    any: `options(1, "stable", rows=("all", "complete"), alpha=())`.
-    """
-
-    def check(*arguments: str | float | None) -> None:
-        rest = iter(arguments[start:])
-        unsure = False  # whether this may be the value of a name that is not written out
-        for word in rest:
-            if isinstance(word, str) and not (unsure and word.lower() not in named):
-                words = named.get(choice(word, *flags, *named))
-                if words is not None and isinstance(value := next(rest, None), str) and words:
-                    choice(value, *words)
-            unsure = word is None and bool(named)
-
-    return check
+@cache
+def scipy(part: str) -> Any:
+    """A part of SciPy. Importing one takes longer than many a whole script."""
+    return importlib.import_module(f"scipy.{part}")
 
 
 def _counts_outputs(implementation: Callable[..., Value]) -> bool:
@@ -156,6 +149,7 @@ def _wrapped(
     result: Result,
     scalar: Shortcut,
     quick: Shortcut,
+    strings: Strings,
 ) -> Callable[..., Value]:
     counts_outputs = _counts_outputs(implementation)
 
@@ -174,6 +168,12 @@ def _wrapped(
             except (ArithmeticError, ValueError, TypeError):
                 pass  # the general way answers with Inf, NaN or a message
         arguments = expanded(given)
+        if strings != "kept" and String in map(type, arguments):
+            converted = map(as_cells if strings == "cells" else as_chars, arguments)
+            outputs = call(*converted, nargout=nargout)
+            if strings == "text":
+                return outputs
+            return tuple(map(text_as_string, outputs)) if nargout > 1 else text_as_string(outputs)
         if counts_outputs:
             outputs = implementation(*arguments, nargout=nargout)
         else:
@@ -201,4 +201,6 @@ def _finished(output: Value, arguments: Value) -> Value:
         return tidy(output)
     if isinstance(output, np.bool_):
         return bool(output)
+    if isinstance(output, complex):
+        return complex(output) if output.imag else float(output.real)
     return float(output) if type(output) is int or isinstance(output, np.number) else output

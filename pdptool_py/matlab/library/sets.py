@@ -6,30 +6,41 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from pdptool_py.matlab.core.arguments import along, choice
+from pdptool_py.matlab.core.arguments import Options, along, choice, filled_out
 from pdptool_py.matlab.core.joining import joined
+from pdptool_py.matlab.core.maps import Map
+from pdptool_py.matlab.core.strings import as_chars
 from pdptool_py.matlab.core.values import (
     PLAIN_NUMBERS,
     STRUCTS,
     Grid,
+    Handle,
+    String,
     Value,
+    class_of,
     field_names,
     flat,
     grid,
+    integer,
     is_cell,
     is_char,
+    is_complex,
     is_floats,
     matrix,
+    numeric,
     shape,
     text,
     texts,
     vector,
 )
-from pdptool_py.matlab.library.registry import PLAIN, function, options
+from pdptool_py.matlab.library.registry import PLAIN, function
 
 
 def _keys(value: Value) -> Grid:
     """Numbers, in the value's shape, that sort and compare as its elements do."""
+    if is_complex(value):  # by size, and then by angle
+        polar = np.abs(numeric(value)) + 1j * np.angle(numeric(value))
+        return np.unique(polar, return_inverse=True)[1].astype(float).reshape(shape(value))
     if not is_cell(value):
         return matrix(value)
     ranks = np.unique(np.array(texts(value), dtype=str), return_inverse=True)[1]
@@ -53,24 +64,39 @@ def _sorted(value: Value) -> Value:
     return result
 
 
-@function("same", quick=_sorted, later="subscripts", check=options(1, "ascend", "descend"), **PLAIN)
+SORT = Options(1, "ascend", "descend")
+
+
+@function("same", quick=_sorted, later="subscripts", check=SORT, strings="cells", **PLAIN)
 def sort(value: Value, *options: Value) -> Value:
-    words = [choice(x, "ascend", "descend") for x in options if isinstance(x, str)]
-    dimension = next((x for x in options if not isinstance(x, str)), None)
-    array, axis = along(grid(value), dimension)
-    order = _order(_keys(value).reshape(array.shape), axis, "descend" in words)
+    given, chosen = SORT.read(options)
+    array, axis = along(grid(value), *filled_out(given, None))
+    order = _order(_keys(value).reshape(array.shape), axis, chosen["descend"])
     return np.take_along_axis(array, order, axis), order + 1
 
 
-@function("same", later="subscripts", **PLAIN)
-def sortrows(value: Value, columns: Value = None) -> Value:
+def _most(name: str, descending: bool) -> None:
+    def most(value: Value, k: Value, dimension: Value = None) -> Value:
+        array, axis = along(matrix(value), dimension)
+        order = np.argsort(-array if descending else array, axis, kind="stable")
+        order = order.take(range(min(integer(k), array.shape[axis])), axis)
+        return np.take_along_axis(array, order, axis), order + 1
+
+    function("numbers", name, later="subscripts", **PLAIN)(most)
+
+
+_most("maxk", True)
+_most("mink", False)
+
+
+@function("same", later="subscripts", check=SORT, strings="cells", **PLAIN)
+def sortrows(value: Value, *options: Value) -> Value:
     array = grid(value)
     order = np.arange(len(array))
-    chosen = np.arange(1, array.shape[1] + 1)
-    if isinstance(columns, str):
-        chosen *= -1 if choice(columns, "ascend", "descend") == "descend" else 1
-    elif columns is not None:
-        chosen = vector(columns).astype(int)
+    given = [x for x in options if class_of(x) == "double"]
+    chosen = vector(*filled_out(given, np.arange(1, array.shape[1] + 1))).astype(int)
+    if words := [choice(x, *SORT.flags) for item in options[len(given) :] for x in texts(item)]:
+        chosen = np.abs(chosen) * [-1 if word == "descend" else 1 for word in words]
     for column in chosen[::-1]:
         items = array[order, abs(column) - 1]
         numeric_cells = is_cell(value) and not all(map(is_char, items))
@@ -79,9 +105,9 @@ def sortrows(value: Value, columns: Value = None) -> Value:
     return array[order], order.reshape(-1, 1) + 1
 
 
-@function("bool")
-def issorted(value: Value) -> bool:
-    keys = flat(_keys(value))
+@function("bool", check=SORT)
+def issorted(value: Value, *options: Value) -> bool:
+    keys = flat(_keys(value))[:: -1 if SORT.chosen(options)["descend"] else 1]
     return bool(np.array_equal(keys, np.sort(keys), equal_nan=True))
 
 
@@ -105,8 +131,12 @@ def _members(values: Sequence[Value], rows: bool) -> tuple[Grid, list[Grid]]:
     return members, np.split(labels, np.cumsum([len(part) for part in parts[:-1]], dtype=int))
 
 
-def _flags(options: Sequence[Value], *others: str) -> set[str]:
-    return {choice(option, "rows", *others) for option in options}
+SETS = Options(2, "rows", "sorted", "stable")
+UNIQUE = Options(1, *SETS.flags, "first", "last")
+
+
+def _flags(options: Sequence[Value], known: Options = SETS) -> set[str]:
+    return {choice(text(option), *known.flags) for option in options}
 
 
 def _firsts(labels: Grid, flags: set[str]) -> Grid:
@@ -125,9 +155,9 @@ def _column(places: Grid) -> Grid:
     return places.reshape(-1, 1) + 1
 
 
-@function("same", later="subscripts", **PLAIN)
+@function("same", later="subscripts", check=UNIQUE, strings="cells", **PLAIN)
 def unique(value: Value, *options: Value) -> Value:
-    flags = _flags(options, "sorted", "stable", "first", "last")
+    flags = _flags(options, UNIQUE)
     members, (labels,) = _members([value], "rows" in flags)
     places = _firsts(labels, flags)
     if "last" in flags:
@@ -145,7 +175,7 @@ def _is_listed(value: Value, group: Value) -> bool | None:
     )
 
 
-@function("bools", quick=_is_listed, later="numbers", **PLAIN)
+@function("bools", quick=_is_listed, check=SETS, later="numbers", **PLAIN)
 def ismember(value: Value, group: Value, *options: Value) -> Value:
     rows = "rows" in _flags(options)
     _, (labels, known) = _members([value, group], rows)
@@ -160,7 +190,7 @@ def _set_function(name: str, pick: Callable[[Grid, Grid], tuple[Grid | bool, Gri
     """`pick` says which members of each side are kept, given which are in the other side."""
 
     def combine(a: Value, b: Value, *options: Value) -> Value:
-        flags = _flags(options, "sorted", "stable")
+        flags = _flags(options)
         members, (left, right) = _members([a, b], "rows" in flags)
         keep_left, keep_right = pick(np.isin(left, right), np.isin(right, left))
         kept = np.flatnonzero(
@@ -175,7 +205,7 @@ def _set_function(name: str, pick: Callable[[Grid, Grid], tuple[Grid | bool, Gri
         result = _shaped(members[places], [a] if name == "setdiff" else [a, b], flags)
         return result, _column(in_left), _column(in_right)
 
-    function("any", name, **PLAIN)(combine)
+    function("any", name, check=SETS, strings="cells", **PLAIN)(combine)
 
 
 _set_function("union", lambda left, right: (True, ~right))
@@ -185,8 +215,13 @@ _set_function("setxor", lambda left, right: (~left, ~right))
 
 
 def _equal(a: Value, b: Value, nans_equal: bool) -> bool:
-    if callable(a) or callable(b):
-        return a is b
+    if callable(a) or callable(b) or isinstance(a, Handle) or isinstance(b, Handle):
+        maps = type(a) is type(b) is Map
+        return (
+            _equal([a.keys(), a.values()], [b.keys(), b.values()], nans_equal) if maps else a is b
+        )
+    if String in (type(a), type(b)):
+        return _equal(as_chars(a), as_chars(b), nans_equal)
     if isinstance(a, str) and isinstance(b, str):
         return a == b
     if shape(a) != shape(b) or is_cell(a) != is_cell(b):
@@ -203,7 +238,7 @@ def _equal(a: Value, b: Value, nans_equal: bool) -> bool:
         )
     if is_cell(a):
         return all(_equal(x, y, nans_equal) for x, y in pairs)
-    return bool(np.array_equal(matrix(a), matrix(b), equal_nan=nans_equal))
+    return bool(np.array_equal(numeric(a), numeric(b), equal_nan=nans_equal))
 
 
 @function("bool")
@@ -211,6 +246,6 @@ def isequal(first: Value, *others: Value) -> bool:
     return all(_equal(first, other, False) for other in others)
 
 
-@function("bool")
+@function("bool", "isequaln", "isequalwithequalnans")
 def isequaln(first: Value, *others: Value) -> bool:
     return all(_equal(first, other, True) for other in others)

@@ -2,62 +2,129 @@
 
 from __future__ import annotations
 
+import io
 import itertools
+import math
+import os
+import re
 import sys
-from typing import IO
+from typing import Any
 
-from pdptool_py.matlab.core.arguments import choice
+import numpy as np
+
+from pdptool_py.matlab.core.arguments import Options, choice, filled_out
 from pdptool_py.matlab.core.display import untitled
 from pdptool_py.matlab.core.printf import formatted
-from pdptool_py.matlab.core.values import MatlabError, Value, integer, is_char, text
-from pdptool_py.matlab.library.conversions import scanned
+from pdptool_py.matlab.core.values import (
+    MatlabError,
+    UnsupportedError,
+    Value,
+    characters,
+    integer,
+    is_char,
+    text,
+    vector,
+)
+from pdptool_py.matlab.library.conversions import scannable, scanned
 from pdptool_py.matlab.library.disk import on_path
+from pdptool_py.matlab.library.elementary import round_
+from pdptool_py.matlab.library.memory import remembered
 from pdptool_py.matlab.library.registry import PLAIN, function
 from pdptool_py.matlab.session import session
 
-FORMATS = ("short", "long", "compact", "loose", "default")
+FORMATS = (
+    "short",
+    "long",
+    "compact",
+    "loose",
+    "default",
+    "g",
+    "e",
+    "shortg",
+    "longg",
+    "shorte",
+    "longe",
+    "bank",
+)
+MODES = ("r", "w", "a", "r+", "w+", "a+")
+BYTE_ORDERS = {"n": "=", "native": "=", "l": "<", "ieee-le": "<", "b": ">", "ieee-be": ">"}
+PRECISIONS = {f"{u}int{bits}": f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)}
+PRECISIONS |= {"uchar": "u1", "char": "u1", "schar": "i1", "short": "i2", "int": "i4", "uint": "u4"}
+PRECISIONS |= {"single": "f4", "float": "f4", "float32": "f4", "double": "f8", "float64": "f8"}
 
 
-def stream_of(handle: Value) -> IO[str]:
+def stream_of(handle: Value) -> Any:
     streams = {1: sys.stdout, 2: sys.stderr} | session().open_files
     if integer(handle) not in streams:
         raise MatlabError("this file is not open; did fopen fail?", "MATLAB:badfid_mx")
     return streams[integer(handle)]
 
 
+def text_stream(handle: Value) -> Any:
+    """A file to read text from. A byte-order mark, as Excel writes, is no part of the text."""
+    stream = stream_of(handle)
+    if stream.tell() == 0 and stream.read(1) != "\ufeff":
+        stream.seek(0)
+    return stream
+
+
+def write_text(stream: Any, words: str) -> int:
+    stream.write(words)
+    return len(words.encode(errors="replace"))
+
+
 @function("nothing", "disp", "display", **PLAIN)
 def disp(value: Value) -> None:
-    sys.stdout.write(untitled(value, session().long_format))
+    write_text(sys.stdout, untitled(value, session().long_format))
 
 
 @function("nothing", **PLAIN)
-def fprintf(first: Value, *rest: Value) -> None:
-    if is_char(first):
-        sys.stdout.write(formatted(first, rest))
-    elif rest:
-        stream_of(first).write(formatted(rest[0], rest[1:]))
+def fprintf(first: Value, *rest: Value) -> Value:
+    handle, given = (1, (first, *rest)) if is_char(first) else (first, rest or ("",))
+    return write_text(stream_of(handle), formatted(given[0], given[1:]))
 
 
-@function("nothing", **PLAIN)
+function("nothing", "fflush", **PLAIN)(lambda handle: stream_of(handle).flush())
+function("nothing", "fputs", **PLAIN)(lambda handle, words: fprintf(handle, "%s", words))
+function("nothing", "printf", **PLAIN)(lambda *arguments: fprintf(1, *arguments))
+function("number", "stdout", **PLAIN)(lambda: 1)
+function("number", "stderr", **PLAIN)(lambda: 2)
+
+
+@function("nothing", check=Options(0, *FORMATS), **PLAIN)
 def format_(*words: Value) -> None:
+    """Only the number of digits follows it."""
     for word in [choice(word, *FORMATS) for word in words or ["short"]]:
-        if word not in ("compact", "loose"):
-            session().long_format = word == "long"
+        if word not in ("compact", "loose", "g", "e"):
+            session().long_format = word.startswith("long")
 
 
-@function("number", **PLAIN)
-def fopen(name: Value, mode: Value = "r") -> Value:
-    access = choice(text(mode).replace("t", "").replace("b", ""), "r", "w", "a", "r+", "w+", "a+")
-    path, files = on_path(name) if access == "r" else text(name), session().open_files
+def _access(mode: Value) -> str:
+    return choice(re.sub("[tb]", "", text(mode)), *MODES)
+
+
+def _can_open(_: Value, mode: Value = None, order: Value = None, *__: Value) -> None:
+    _access(mode or "r")
+    choice(order or "n", *BYTE_ORDERS)
+
+
+@function("number", check=_can_open, **PLAIN)
+def fopen(name: Value, mode: Value = "r", order: Value = "n", encoding: Value = "utf-8") -> Value:
+    access, files = _access(mode), session().open_files
+    path = on_path(name) if access == "r" else text(name)
     handle = next(k for k in itertools.count(3) if k not in files)
+    newline = None if "t" in text(mode) and os.linesep != "\n" else "\n"
     try:
-        files[handle] = open(path, access, encoding="utf-8", newline="\n")  # noqa: SIM115
+        file = open(  # noqa: SIM115
+            path, access, encoding=text(encoding), errors="surrogateescape", newline=newline
+        )
     except OSError as error:
         return -1, error.strerror
+    files[handle], vars(file)["byte_order"] = file, BYTE_ORDERS[choice(order, *BYTE_ORDERS)]
     return handle, ""
 
 
-@function("nothing", **PLAIN)
+@function("nothing", check=Options(0, "all"), **PLAIN)
 def fclose(handle: Value) -> Value:
     files = session().open_files
     for key in list(files) if is_char(handle) and choice(handle, "all") else [integer(handle)]:
@@ -68,13 +135,13 @@ def fclose(handle: Value) -> Value:
 
 
 @function(**PLAIN)
-def fgets(handle: Value) -> Value:
-    return stream_of(handle).readline() or -1
+def fgets(handle: Value, most: Value = -1) -> Value:
+    return text_stream(handle).readline(integer(most)) or -1
 
 
 @function(**PLAIN)
 def fgetl(handle: Value) -> Value:
-    line = stream_of(handle).readline()
+    line = text_stream(handle).readline()
     return line.removesuffix("\n").removesuffix("\r") if line else -1
 
 
@@ -92,9 +159,22 @@ def frewind(handle: Value) -> None:
     stream_of(handle).seek(0)
 
 
-@function(**PLAIN)
+function("number", "ftell", **PLAIN)(lambda handle: stream_of(handle).tell())
+
+
+@function("nothing", check=Options(2, "bof", "cof", "eof"), **PLAIN)
+def fseek(handle: Value, offset: Value, origin: Value = -1) -> Value:
+    stream, words = stream_of(handle), ("bof", "cof", "eof")
+    here, size = stream.tell(), stream.seek(0, io.SEEK_END)
+    start = words.index(choice(origin, *words)) if is_char(origin) else integer(origin) + 1
+    place = (0, here, size)[start] + integer(offset)
+    stream.seek(place if 0 <= place <= size else here)
+    return 0 if 0 <= place <= size else -1
+
+
+@function(check=scannable, **PLAIN)
 def fscanf(handle: Value, template: Value, size: Value = None) -> Value:
-    stream = stream_of(handle)
+    stream = text_stream(handle)
     place = stream.tell()
     source, wanted = "", 256
     while True:  # read ahead only as far as the conversions reach
@@ -106,3 +186,81 @@ def fscanf(handle: Value, template: Value, size: Value = None) -> Value:
     stream.seek(place)
     stream.read(used)
     return values, conversions
+
+
+def _stored_as(stream: Any, precision: Value, order: Value) -> np.dtype[Any]:
+    mark: Value = (
+        getattr(stream, "byte_order", "=")
+        if order is None
+        else BYTE_ORDERS[choice(order, *BYTE_ORDERS)]
+    )
+    return np.dtype(PRECISIONS[choice(precision, *PRECISIONS)]).newbyteorder(mark)
+
+
+@function(**PLAIN)
+def fread(handle: Value, *options: Value) -> Value:
+    given = [math.inf, *options] if options and is_char(options[0]) else options
+    size, precision, skip, order = filled_out(given, math.inf, "uint8", 0, None)
+    source, _, result = text(precision).removeprefix("*").partition("=>")
+    result = choice(source if text(precision)[0] == "*" else result or "double", "double", "char")
+    if integer(skip):
+        raise UnsupportedError("fread cannot skip bytes here")
+    stream, limits = stream_of(handle), vector(size)
+    kind, place = _stored_as(stream, source, order), stream.tell()
+    stream.buffer.seek(place)
+    content = stream.buffer.read(
+        -1 if math.isinf(limits.prod()) else int(limits.prod()) * kind.itemsize
+    )
+    stream.seek(place + len(content))
+    values = np.frombuffer(content, kind, len(content) // kind.itemsize).astype(float)
+    rows = max(int(min(limits[0], len(values))), 1)
+    table = np.pad(values, (0, -len(values) % rows)).reshape(
+        (rows, -1) if values.size else (0, 0), order="F"
+    )
+    return characters(table) if result == "char" else table, len(values)
+
+
+@function("nothing", **PLAIN)
+def fwrite(handle: Value, values: Value, precision: Value = "uint8") -> Value:
+    stream, numbers = stream_of(handle), vector(values)
+    kind = _stored_as(stream, precision, None)
+    if integer(handle) < 3:
+        return write_text(stream, text(characters(numbers)))
+    if kind.kind != "f":
+        numbers = np.clip(
+            np.nan_to_num(vector(round_(numbers))), np.iinfo(kind).min, np.iinfo(kind).max
+        )
+    stream.seek(stream.tell())  # so that the bytes go where the text has got to
+    stream.buffer.write(numbers.astype(kind).tobytes())
+    stream.seek(stream.buffer.tell())
+    return len(numbers)
+
+
+class _Diary:
+    """Standard output, with a copy in a file."""
+
+    def __init__(self, name: str) -> None:
+        self.console, self.file = sys.stdout, open(name, "a", encoding="utf-8")  # noqa: SIM115
+
+    def write(self, words: str) -> int:
+        self.console.write(words)
+        return self.file.write(words)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.console, name)
+
+    def end(self) -> None:
+        sys.stdout = self.console
+        self.file.close()
+
+
+@function("nothing", **PLAIN)
+def diary(word: Value = None) -> None:
+    state = session()
+    if stop := state.endings.pop("diary", None):
+        stop()
+    if word not in (None, "on", "off"):
+        remembered()["diary"] = text(word)
+    if word != "off" and not (word is None and stop):
+        sys.stdout = copying = _Diary(remembered().get("diary", "diary"))
+        state.endings["diary"] = copying.end

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import operator
 import re
+import unicodedata
 from collections.abc import Callable
 
 import numpy as np
 
-from pdptool_py.matlab.core.arguments import choice, named_options
+from pdptool_py.matlab.core.arguments import Options, choice
 from pdptool_py.matlab.core.printf import unescaped
 from pdptool_py.matlab.core.values import (
     Grid,
@@ -36,6 +37,7 @@ from pdptool_py.matlab.library.operators import paired
 from pdptool_py.matlab.library.registry import PLAIN, function
 
 BLANKS = " \t\n\v\f\r\0"
+SPLIT = Options(1, collapsedelimiters=True)
 
 
 def for_each(value: Value, rule: Callable[[str], Value]) -> Value:
@@ -57,6 +59,7 @@ def _editor(name: str, rule: Callable[[str], str]) -> None:
 _editor("upper", str.upper)
 _editor("lower", str.lower)
 _editor("strtrim", lambda word: word.strip(BLANKS))
+_editor("reverse", lambda word: word[::-1])
 _editor("deblank", lambda word: word.rstrip(BLANKS))
 function("text", "blanks")(lambda n: " " * integer(n))
 function("text", "newline")(lambda: "\n")
@@ -72,6 +75,26 @@ def _letter_test(name: str, test: Callable[[str], bool]) -> None:
 
 _letter_test("isspace", str.isspace)
 _letter_test("isletter", str.isalpha)
+PROPERTIES: dict[str, Callable[[str], bool]] = {
+    "alpha": str.isalpha,
+    "alphanum": str.isalnum,
+    "digit": str.isdigit,
+    "lower": str.islower,
+    "upper": str.isupper,
+    "wspace": str.isspace,
+    "punct": lambda x: unicodedata.category(x)[0] == "P",
+}
+
+
+@function(check=Options(1, *PROPERTIES), **PLAIN)
+def isstrprop(value: Value, name: Value) -> Value:
+    test = PROPERTIES[choice(name, *PROPERTIES)]
+    return for_each(value, lambda word: tidy(np.array([test(x) for x in word], bool)))
+
+
+@function("bool")
+def isvarname(value: Value) -> bool:
+    return is_char(value) and bool(re.fullmatch(r"[A-Za-z]\w{0,62}", text(value), re.ASCII))
 
 
 @function(**PLAIN)
@@ -133,15 +156,19 @@ function("test", "strncmp")(lambda a, b, n: _compared(a, b, _same_start(n, str))
 function("test", "strncmpi")(lambda a, b, n: _compared(a, b, _same_start(n, str.lower)))
 
 
+CASE = Options(2, ignorecase=False)
+
+
 def _pattern_test(name: str, test: Callable[[str, str], bool]) -> None:
     def tested(value: Value, patterns: Value, *pairs: Value) -> Value:
-        change = str.lower if named_options(pairs, ignorecase=False)["ignorecase"] else str
+        change = str.lower if CASE.chosen(pairs)["ignorecase"] else str
         found = for_each(value, lambda x: any(test(change(x), change(p)) for p in texts(patterns)))
         return np.asarray(found, bool)
 
-    function("bools", name, **PLAIN)(tested)
+    function("bools", name, check=CASE, **PLAIN)(tested)
 
 
+_pattern_test("matches", operator.eq)
 _pattern_test("contains", operator.contains)
 _pattern_test("startsWith", str.startswith)
 _pattern_test("endsWith", str.endswith)
@@ -186,7 +213,7 @@ def strrep(value: Value, old: Value, new: Value) -> Value:
     return for_each(value, replaced)
 
 
-@function("spelt")
+@function("spelt", strings="cells")
 def strcat(*parts: Value) -> Value:
     if not any(map(is_cell, parts)):
         columns = [[row.rstrip(BLANKS[:-1]) for row in texts(char(part))] for part in parts]
@@ -201,20 +228,20 @@ def strcat(*parts: Value) -> Value:
     return result
 
 
-@function("words")
+@function("words", check=lambda *x: SPLIT(*x[1 - len(x) % 2 :]))
 def strsplit(value: Value, *options: Value) -> Value:
     given = [unescaped(x) for x in texts(options[0])] if len(options) % 2 else list(BLANKS[:-1])
-    collapse = named_options(options[len(options) % 2 :], collapsedelimiters=True)
+    collapse = SPLIT.chosen(options[len(options) % 2 :])
     either = "|".join(map(re.escape, sorted(given, key=len, reverse=True)))
     return re.split(f"(?:{either}){'+' if collapse['collapsedelimiters'] else ''}", text(value))
 
 
-@function("text")
+@function("text", strings="returned")
 def strjoin(words: Value, separator: Value = " ") -> str:
     return unescaped(text(separator)).join(texts(words))
 
 
-@function(**PLAIN)
+@function(strings="returned", **PLAIN)
 def strtok(value: Value, delimiters: Value = BLANKS) -> Value:
     marks = re.escape(text(delimiters))
     search = re.compile(f"[{marks}]*([^{marks}]*)(.*)", re.DOTALL)
@@ -253,7 +280,7 @@ def _matches(word: str, search: re.Pattern[str], output: str, once: bool) -> Val
     return (results[0] if results else "" if output == "match" else []) if once else results
 
 
-@function(**PLAIN)
+@function(check=Options(2, *OUTPUTS, *MODES), strings="returned", **PLAIN)
 def regexp(value: Value, pattern: Value, *options: Value, nargout: int = 1) -> Value:
     words = [choice(option, *OUTPUTS, *MODES) for option in options]
     search = _compiled(pattern, set(words))
@@ -266,12 +293,12 @@ def regexp(value: Value, pattern: Value, *options: Value, nargout: int = 1) -> V
     return tuple(map(result, outputs[: max(nargout, 1)]))
 
 
-@function(**PLAIN)
+@function(check=Options(2, *OUTPUTS, *MODES), strings="returned", **PLAIN)
 def regexpi(value: Value, pattern: Value, *options: Value, nargout: int = 1) -> Value:
     return regexp(value, pattern, *options, "ignorecase", nargout=nargout)
 
 
-@function("edited")
+@function("edited", check=Options(3, *MODES))
 def regexprep(value: Value, patterns: Value, replacements: Value, *options: Value) -> Value:
     flags = {choice(option, *MODES) for option in options}
     searches = [_compiled(pattern, flags) for pattern in texts(patterns)]

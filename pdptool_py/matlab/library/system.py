@@ -1,8 +1,7 @@
-"""Errors, warnings, clocks and the person at the keyboard."""
+"""Errors, warnings, the computer and the person at the keyboard."""
 
 from __future__ import annotations
 
-import calendar
 import importlib
 import os
 import re
@@ -12,10 +11,7 @@ import warnings
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
-import numpy as np
-
 from pdptool_py.errors import PDPWarning
-from pdptool_py.matlab.core.arguments import choice
 from pdptool_py.matlab.core.printf import formatted
 from pdptool_py.matlab.core.values import (
     MatlabError,
@@ -26,9 +22,9 @@ from pdptool_py.matlab.core.values import (
     is_char,
     number,
     text,
-    vector,
 )
-from pdptool_py.matlab.library.registry import PLAIN, function
+from pdptool_py.matlab.library.memory import remembered
+from pdptool_py.matlab.library.registry import FUNCTIONS, PLAIN, function
 from pdptool_py.matlab.session import session
 
 
@@ -46,7 +42,7 @@ def _message(arguments: Sequence[Value]) -> tuple[str, str]:
     return formatted(first, rest) if rest else text(first), ""
 
 
-@function("nothing", "error", "rethrow", "throw", **PLAIN)
+@function("nothing", "error", "rethrow", "throw", "throwAsCaller", **PLAIN)
 def error(*arguments: Value) -> None:
     if count(arguments[0]):
         raise MatlabError(*_message(arguments))
@@ -57,7 +53,7 @@ def exception(identifier: Value, template: Value, *values: Value) -> Value:
     return Struct(identifier=text(identifier), message=formatted(template, values))
 
 
-function("text", "getReport")(lambda caught: text(caught.message))
+function("text", "getReport")(lambda caught, *_: text(caught.message))
 
 
 @function("nothing", **PLAIN)
@@ -67,74 +63,89 @@ def assert_(condition: Value, *message: Value) -> None:
 
 
 @function("nothing", **PLAIN)
-def warning(*arguments: Value) -> None:
-    if is_char(arguments[0]) and arguments[0] in ("on", "off"):
-        if arguments[1:] in ((), ("all",)):
-            session().warnings_on = arguments[0] == "on"
-    elif session().warnings_on:
-        warnings.warn(_message(arguments)[0], PDPWarning, stacklevel=1)
+def warning(first: Value = "query", *rest: Value) -> Value:
+    state = session()
+    silenced = remembered().setdefault("silenced warnings", set())
+    if isinstance(first, Struct):
+        first, rest = first.state, (first.identifier,)
+    if first not in ("on", "off", "query"):
+        message, identifier = remembered()["last warning"] = _message((first, *rest))
+        if state.warnings_on and identifier not in silenced:
+            warnings.warn(message, PDPWarning, stacklevel=1)
+        return None
+    subject = text(rest[0]) if rest else "all"
+    was_on = state.warnings_on and subject not in silenced
+    if first != "query" and subject == "all":
+        state.warnings_on = first == "on"
+    elif first != "query":
+        (silenced.discard if first == "on" else silenced.add)(subject)
+    return Struct(identifier=subject, state="on" if was_on else "off")
 
 
 @function("nothing", **PLAIN)
-def tic(*, nargout: int = 1) -> Value:
-    if not nargout:
-        session().started = time.perf_counter()
-    return time.perf_counter()
+def lastwarn(message: Value = None, identifier: Value = "") -> Value:
+    before = remembered().get("last warning", ("", ""))
+    if message is not None:
+        remembered()["last warning"] = (text(message), text(identifier))
+    return before
 
 
-@function("nothing", **PLAIN)
-def toc(since: Value = None, *, nargout: int = 1) -> Value:
-    started = session().started if since is None else number(since)
-    if started is None:
-        raise MatlabError("toc needs an earlier tic")
-    if not nargout:
-        print(f"Elapsed time is {time.perf_counter() - started:f} seconds.")
-    return time.perf_counter() - started
-
-
-@function("numbers", **PLAIN)
-def clock() -> Value:
-    now = time.time()
-    return np.array([*time.localtime(now)[:5], now % 60])
-
-
-@function("number", **PLAIN)
-def etime(later: Value, earlier: Value) -> Value:
-    def seconds(moment: Value) -> float:
-        *whole, second = vector(moment).tolist()
-        return float(calendar.timegm((*map(int, whole), 0)) + second)
-
-    return seconds(later) - seconds(earlier)
-
-
-function("number", "cputime", **PLAIN)(lambda: time.process_time())
-function("text", "date")(lambda: time.strftime("%d-%b-%Y"))
 function("bool", "ispc")(lambda: sys.platform == "win32")
 function("bool", "ismac")(lambda: sys.platform == "darwin")
 function("bool", "isunix")(lambda: os.name == "posix")
 function("text", "getenv")(lambda name: os.environ.get(text(name), ""))
-function("nothing", "clc", "home", "beep", "more", "echo", "drawnow", "shg", **PLAIN)(
-    lambda *_: None
+function(
+    "nothing",
+    "clc",
+    "home",
+    "beep",
+    "more",
+    "echo",
+    "drawnow",
+    "shg",
+    "profile",
+    "dbstop",
+    "dbclear",
+    "commandwindow",
+    "workspace",
+    "pkg",
+    "mlock",
+    "munlock",
+    "pack",
+    "sound",
+    "soundsc",
+    **PLAIN,
+)(lambda *_: None)
+function("bool", "isdeployed", "usejava", "isstudent")(lambda *_: False)
+function("nothing", "setenv", **PLAIN)(
+    lambda name, value="": os.environ.update({text(name): text(value)})
+)
+function("text", "computer")(
+    lambda: {"win32": "PCWIN64", "darwin": "MACI64"}.get(sys.platform, "GLNXA64")
+)
+function("text", "version")(lambda option="": "2020a" if option == "-release" else "9.8.0 (R2020a)")
+function("bool", "verLessThan")(
+    lambda name, release: name.lower() == "matlab" and [*map(int, release.split("."))] > [9, 8, 0]
+)
+function("nothing", "system", "unix", "dos", **PLAIN)(
+    lambda command, *, nargout=1: _shell(command, nargout)
 )
 
-DAYS_TO_1970 = 719529
-DATE_PARTS = {"yyyy": "%Y", "yy": "%y", "mmmm": "%B", "mmm": "%b", "mm": "%m", "dddd": "%A"}
-DATE_PARTS |= {"ddd": "%a", "dd": "%d", "HH": "%H", "MM": "%M", "SS": "%S", "%": "%%"}
 
+def _shell(command: Value, nargout: int) -> Value:
+    import subprocess
 
-@function("number", **PLAIN)
-def now() -> Value:
-    return DAYS_TO_1970 + (time.time() + time.localtime().tm_gmtoff) / 86400
-
-
-@function("text")
-def datestr(days: Value, style: Value = "dd-mmm-yyyy HH:MM:SS") -> str:
-    if not is_char(style):
-        style = {"30": "yyyymmddTHHMMSS", "31": "yyyy-mm-dd HH:MM:SS"}[
-            choice(f"{style:g}", "30", "31")
-        ]
-    moment = time.gmtime(round((number(days) - DAYS_TO_1970) * 86400))
-    return time.strftime(re.sub("|".join(DATE_PARTS), lambda x: DATE_PARTS[x[0]], style), moment)
+    done = subprocess.run(
+        text(command),
+        shell=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
+    if nargout < 2:
+        sys.stdout.write(done.stdout)
+    return done.returncode, done.stdout
 
 
 @function("nothing", **PLAIN)
@@ -142,6 +153,7 @@ def pause(seconds: Value = None) -> None:
     if not (sys.stdin and sys.stdin.isatty()) or is_char(seconds):
         return  # nobody is watching
     sys.stdout.flush()
+    FUNCTIONS["drawnow"].call()
     if seconds is None:
         sys.stdin.readline()
     else:

@@ -1,0 +1,212 @@
+"""Derivatives, integrals and differential equations."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from pdptool_py.errors import PDPWarning
+from pdptool_py.matlab.core.arguments import (
+    Options,
+    along,
+    by_slices,
+    column,
+    filled_out,
+    first_axis,
+    is_given,
+    or_default,
+)
+from pdptool_py.matlab.core.values import (
+    Grid,
+    Struct,
+    Value,
+    count,
+    empty,
+    flat,
+    integer,
+    is_vector,
+    matrix,
+    number,
+    numeric,
+    tidy,
+    vector,
+)
+from pdptool_py.matlab.library.containers import called
+from pdptool_py.matlab.library.registry import PLAIN, function, scipy
+
+OWN_STEPS = "it meets the same tolerances as MATLAB's, but takes steps of its own"
+
+
+def _areas(first: Value, rest: Sequence[Value]) -> tuple[Grid, int]:
+    """The area of each trapezium, from (y), (y, dim), (x, y) or (x, y, dim)."""
+    has_x = len(rest) == 2 or (len(rest) == 1 and (count(rest[0]) > 1 or count(first) == 1))
+    x, y, *dimension = (first, *rest) if has_x else (1, first, *rest)
+    heights, axis = along(numeric(y), *filled_out(dimension, None))
+    heights, places = np.moveaxis(heights, axis, -1), matrix(x)
+    if places.size > 1:
+        places = np.diff(flat(places) if is_vector(places) else np.moveaxis(places, axis, -1))
+    return np.moveaxis((heights[..., 1:] + heights[..., :-1]) / 2 * places, -1, axis), axis
+
+
+@function("numbers", **PLAIN)
+def trapz(first: Value, *rest: Value) -> Value:
+    areas, axis = _areas(first, rest)
+    return areas.sum(axis, keepdims=True) if count(first) else 0.0
+
+
+@function("numbers", **PLAIN)
+def cumtrapz(first: Value, *rest: Value) -> Value:
+    areas, axis = _areas(first, rest)
+    return np.insert(areas.cumsum(axis), 0, 0, axis)
+
+
+@function("numbers", later="numbers", **PLAIN)
+def gradient(value: Value, *spacings: Value, nargout: int = 1) -> Value:
+    array = numeric(value)
+    axes = [first_axis(array)] if is_vector(array) else [1, 0, *range(2, array.ndim)]
+    steps = spacings if len(spacings) > 1 else (spacings or (1,)) * len(axes)
+
+    def slope(values: Grid, step: Value) -> Value:
+        if len(values) < 2:
+            return values * 0
+        return np.gradient(values) / (
+            number(step) if count(step) == 1 else np.gradient(vector(step))
+        )
+
+    wanted = zip(axes[: max(nargout, 1)], steps, strict=False)
+    return tuple(by_slices(partial(slope, step=step), array, axis + 1) for axis, step in wanted)
+
+
+INTEGRAL = Options(
+    3,
+    abstol=1e-10,
+    reltol=1e-6,
+    arrayvalued=False,
+    waypoints=None,
+    maxintervalcount=None,
+    method=None,
+)
+
+
+@function("complex", "integral", "quadgk", check=INTEGRAL, most_outputs=1)
+def integral(rule: Value, low: Value, high: Value, *options: Value) -> Value:
+    chosen, sizes = INTEGRAL.chosen(options), list[int]()
+
+    def integrand(x: float) -> Grid:
+        values = numeric(called(rule, x))
+        sizes[:] = values.shape
+        return flat(values)
+
+    limits = {"epsabs": number(chosen["abstol"]) / 100, "epsrel": number(chosen["reltol"]) / 1e4}
+    points = None if chosen["waypoints"] is None else vector(chosen["waypoints"])
+    total = scipy("integrate").quad_vec(
+        integrand, number(low), number(high), points=points, limit=2000, **limits
+    )[0]
+    return np.reshape(total, sizes, order="F")
+
+
+@function("complex", "quad", "quadl", "quadv", most_outputs=1)
+def quad(rule: Value, low: Value, high: Value, *rest: Value) -> Value:
+    """After a tolerance and a trace come arguments for the function."""
+    return integral(lambda x: called(rule, x, *rest[2:]), low, high)
+
+
+@function("number", "integral2", "dblquad", "quad2d", check=INTEGRAL)
+def integral2(rule: Value, left: Value, right: Value, low: Value, high: Value, *_: Value) -> Value:
+    def edge(limit: Value) -> Callable[[float], float]:
+        return lambda x: number(limit(x) if callable(limit) else limit)
+
+    def integrand(y: float, x: float) -> float:
+        return number(called(rule, x, y))
+
+    return scipy("integrate").dblquad(
+        integrand, number(left), number(right), edge(low), edge(high)
+    )[0]
+
+
+# The last of these only speed a solver up, or report on it.
+ODE_NAMES = ["RelTol", "AbsTol", "MaxStep", "InitialStep", "Refine", "Events"]
+ODE_NAMES += ["Stats", "Jacobian", "JPattern", "Vectorized"]
+ODESET = Options(0, **dict.fromkeys(map(str.lower, ODE_NAMES)))
+
+
+@function(check=ODESET, **PLAIN)
+def odeset(*arguments: Value) -> Value:
+    earlier, chosen = ODESET.read(arguments)
+    settings = {name: empty() for name in ODE_NAMES}
+    for old in filter(is_given, earlier):
+        settings |= {name: value for name, value in vars(old).items() if count(value)}
+    given = {name: chosen[name.lower()] for name in ODE_NAMES}
+    return Struct(**settings | {name: value for name, value in given.items() if value is not None})
+
+
+def _events(rule: Value, start: float, state: Grid, extra: Sequence[Value]) -> list[Value]:
+    def event(k: int, stops: float, direction: float) -> Value:
+        def crossing(t: float, y: Grid) -> Value:
+            return vector(called(rule, t, tidy(column(y)), *extra, nargout=3)[0])[k]
+
+        vars(crossing).update(terminal=bool(stops), direction=direction)
+        return crossing
+
+    values, stops, directions = called(rule, start, tidy(column(state)), *extra, nargout=3)
+    flags = [np.broadcast_to(vector(or_default(x, 0)), count(values)) for x in (stops, directions)]
+    return [event(k, flags[0][k], flags[1][k]) for k in range(count(values))]
+
+
+def _solver(name: str, method: str, refine: int = 1) -> None:
+    def solve(
+        rule: Value,
+        span: Value,
+        start: Value,
+        options: Value = None,
+        *extra: Value,
+        nargout: int = 1,
+    ) -> Value:
+        times, state, settings = vector(span), flat(numeric(start)), odeset(options)
+        first = number(settings.InitialStep) if count(settings.InitialStep) else None
+        solution = scipy("integrate").solve_ivp(
+            lambda t, y: flat(numeric(called(rule, float(t), tidy(column(y).copy()), *extra))),
+            times[[0, -1]],
+            state,
+            method,
+            dense_output=True,
+            events=_events(settings.Events, times[0], state, extra)
+            if count(settings.Events)
+            else None,
+            rtol=number(or_default(settings.RelTol, 1e-3)),
+            atol=tidy(vector(or_default(settings.AbsTol, 1e-6))),
+            max_step=number(or_default(settings.MaxStep, abs(times[-1] - times[0]) / 10)),
+            first_step=first,
+        )
+        if not solution.success:
+            note = f"{name} stopped at t = {solution.t[-1]:g}: {solution.message}"
+            warnings.warn(note, PDPWarning, stacklevel=1)
+        if nargout < 2:
+            return Struct(solver=name, x=solution.t, y=tidy(solution.y), idata=solution.sol)
+        steps, parts = solution.t, integer(or_default(settings.Refine, refine))
+        if len(times) == 2:
+            times = np.linspace(steps[:-1], steps[1:], parts, endpoint=False).T.ravel()
+        times = np.append(times[np.abs(times - steps[0]) < abs(steps[-1] - steps[0])], steps[-1])
+        met = sorted((t, k + 1.0) for k, found in enumerate(solution.t_events or ()) for t in found)
+        when, which = np.reshape(met, (-1, 2)).T
+        there = solution.sol(when).T if met else empty()
+        return column(times), solution.sol(times).T, column(when), there, column(which)
+
+    function("any", name, caveat=OWN_STEPS)(solve)
+
+
+_solver("ode45", "RK45", 4)
+_solver("ode23", "RK23")
+_solver("ode113", "LSODA")
+_solver("ode15s", "BDF")
+for _name in ("ode23s", "ode23t", "ode23tb"):
+    _solver(_name, "Radau")
+
+
+@function("numbers", most_outputs=1)
+def deval(first: Value, second: Value) -> Value:
+    solution, times = (first, second) if isinstance(first, Struct) else (second, first)
+    return solution.idata(vector(times))

@@ -1,0 +1,111 @@
+"""The Neural Network Toolbox's plain functions. Its networks are objects, and are refused."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pdptool_py.matlab.core.arguments import choice, column
+from pdptool_py.matlab.core.values import (
+    Grid,
+    Struct,
+    Value,
+    flat,
+    integer,
+    is_char,
+    matrix,
+    number,
+    shape,
+    tidy,
+    vector,
+)
+from pdptool_py.matlab.library.elementary import unary
+from pdptool_py.matlab.library.random import rand
+from pdptool_py.matlab.library.registry import PLAIN, function, scipy
+
+unary("logsig", lambda n: 1 / (1 + np.exp(-n)))
+unary("tansig", lambda n: 2 / (1 + np.exp(-2 * n)) - 1)
+unary("purelin", np.positive)
+unary("radbas", lambda n: np.exp(-(n**2)))
+for _name, _rule in {
+    "hardlim": lambda n: (n >= 0) + 0.0,
+    "hardlims": lambda n: 2.0 * (n >= 0) - 1,
+    "poslin": lambda n: np.maximum(n, 0),
+    "satlin": lambda n: np.clip(n, 0, 1),
+    "satlins": lambda n: np.clip(n, -1, 1),
+    "tribas": lambda n: np.maximum(1 - np.abs(n), 0),
+}.items():
+    unary(_name, _rule, convert=matrix)
+function("number", "sumsqr", **PLAIN)(lambda x: np.nansum(matrix(x) ** 2))
+function("numbers", "normc", **PLAIN)(lambda x: _unit(matrix(x), 0))
+function("numbers", "normr", **PLAIN)(lambda x: _unit(matrix(x), 1))
+function("numbers", "minmax", **PLAIN)(
+    lambda x: np.column_stack([np.nanmin(matrix(x), 1), np.nanmax(matrix(x), 1)])
+)
+function("numbers", "vec2ind", **PLAIN)(lambda x: matrix(x).argmax(0) + 1)
+function("numbers", "rands", **PLAIN)(lambda rows, columns=1: 2 * rand(rows, columns) - 1)
+
+
+def _unit(array: Grid, axis: int) -> Value:
+    array = np.where(np.any(array, axis, keepdims=True), array, 1)
+    return array / np.linalg.norm(array, axis=axis, keepdims=True)
+
+
+def _performance(name: str, rule: Callable[[Grid], Value]) -> None:
+    function("number", name, **PLAIN)(
+        lambda errors, outputs=0: rule(matrix(errors) - matrix(outputs))
+    )
+
+
+_performance("mse", lambda errors: np.nanmean(errors**2))
+_performance("immse", lambda errors: np.mean(errors**2))
+_performance("sse", lambda errors: np.nansum(errors**2))
+_performance("mae", lambda errors: np.nanmean(np.abs(errors)))
+
+
+@function("numbers", **PLAIN)
+def softmax(n: Value) -> Value:
+    powers = np.exp(matrix(n) - matrix(n).max(0))
+    return powers / powers.sum(0)
+
+
+@function("numbers", **PLAIN)
+def ind2vec(indices: Value, rows: Value = 0) -> Value:
+    return (
+        column(np.arange(max(integer(rows), vector(indices).max())) + 1) == vector(indices)
+    ) + 0.0
+
+
+@function("numbers", **PLAIN)
+def dist(rows: Value, columns: Value = None) -> Value:
+    left, right = (
+        (matrix(rows).T, matrix(rows)) if columns is None else (matrix(rows), matrix(columns))
+    )
+    return scipy("spatial.distance").cdist(left, right.T)
+
+
+@function("numbers", **PLAIN)
+def combvec(*sets: Value) -> Value:
+    """Every combination of one column from each. The first set changes fastest."""
+    places = np.indices([shape(x)[1] for x in sets])
+    return np.vstack([matrix(x)[:, flat(k)] for x, k in zip(sets, places, strict=True)])
+
+
+@function(**PLAIN)
+def mapminmax(first: Value, second: Value = -1, third: Value = 1) -> Value:
+    if is_char(first):
+        ends = [(matrix(third.xmin), matrix(third.xmax)), (third.ymin, third.ymax)]
+        (low, high), (new_low, new_high) = (
+            ends if choice(first, "apply", "reverse") == "apply" else ends[::-1]
+        )
+        scaled = (matrix(second) - low) * (new_high - new_low) / (high - low) + new_low
+        return np.where(ends[0][0] == ends[0][1], matrix(second), scaled)
+    low, high = (tidy(column(rule(matrix(first), 1))) for rule in (np.nanmin, np.nanmax))
+    settings = Struct(
+        name="mapminmax", xmin=low, xmax=high, ymin=number(second), ymax=number(third)
+    )
+    return mapminmax("apply", first, settings), settings
+
+
+function("numbers", "compet", **PLAIN)(lambda x: ind2vec(matrix(x).argmax(0) + 1, len(matrix(x))))

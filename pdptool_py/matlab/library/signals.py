@@ -1,0 +1,261 @@
+"""Fourier transforms, convolution, filters and smoothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pdptool_py.matlab.core.arguments import (
+    Options,
+    along,
+    by_slices,
+    choice,
+    column,
+    filled_out,
+    is_given,
+    or_default,
+    oriented,
+)
+from pdptool_py.matlab.core.values import (
+    Grid,
+    UnsupportedError,
+    Value,
+    aligned,
+    count,
+    flat,
+    integer,
+    is_char,
+    is_vector,
+    matrix,
+    number,
+    numeric,
+    rearranged,
+    tidy,
+    vector,
+)
+from pdptool_py.matlab.library.registry import PLAIN, function, scipy
+
+PARTS = ("full", "same", "valid")
+
+
+def _symmetric(spectrum: Grid, axes: tuple[int, ...]) -> bool:
+    """Whether it is the transform of real numbers. MATLAB's inverse is then exactly real."""
+    return np.array_equal(spectrum, np.roll(np.flip(spectrum, axes), 1, axes).conj())
+
+
+def _transformed(array: Grid, sizes: Sequence[int], axes: Sequence[int], inverse: bool) -> Value:
+    if not array.size:
+        return array
+    if not inverse:
+        return scipy("fft").fftn(array, sizes, axes)
+    result = scipy("fft").ifftn(array, sizes, axes)
+    return result.real if result.shape == array.shape and _symmetric(array, tuple(axes)) else result
+
+
+INVERSE = Options(1, "symmetric", "nonsymmetric")
+
+
+def _fourier(name: str) -> None:
+    def transform(value: Value, *options: Value) -> Value:
+        given, chosen = INVERSE.read(options)
+        array = numeric(value)
+        if name.endswith("fft"):
+            n, dimension = filled_out(given, None, None)
+            array, axis = along(array, dimension)
+            axes, sizes = [axis], [integer(or_default(n, array.shape[axis]))]
+        else:
+            axes = list(range(2 if name.endswith("2") else array.ndim))
+            sizes = [integer(n) for x in given for n in vector(x)] or list(array.shape[: len(axes)])
+        if chosen["symmetric"]:
+            return scipy("fft").irfftn(array, sizes, axes)
+        return _transformed(array, sizes, axes, name[0] == "i")
+
+    function("complex", name, check=INVERSE, **PLAIN)(transform)
+
+
+def _shift(name: str) -> None:
+    def shifted(value: Value, dimension: Value = None) -> Value:
+        axis = None if dimension is None else integer(dimension) - 1
+        return rearranged(value, lambda array: getattr(np.fft, name)(array, axis))
+
+    function("same", name, **PLAIN)(shifted)
+
+
+for _name in ("fft", "ifft", "fft2", "ifft2", "fftn", "ifftn"):
+    _fourier(_name)
+_shift("fftshift")
+_shift("ifftshift")
+
+
+def _cropped(full: Grid, first: Sequence[int], second: Sequence[int], part: Value) -> Grid:
+    if (kind := choice(part, *PARTS)) == "full":
+        return full
+    spans = [
+        (m // 2, m // 2 + n) if kind == "same" else (m - 1, n)
+        for n, m in zip(first, second, strict=True)
+    ]
+    return full[tuple(slice(*span) for span in spans)]
+
+
+@function("numbers", check=Options(2, *PARTS), **PLAIN)
+def conv(a: Value, b: Value, part: Value = "full") -> Value:
+    first, second = flat(numeric(a)), flat(numeric(b))
+    model = a if len(first) > len(second) or choice(part, *PARTS) != "full" else b
+    return oriented(_cropped(np.convolve(first, second), first.shape, second.shape, part), model)
+
+
+@function("numbers", "conv2", "convn", check=Options(2, *PARTS), **PLAIN)
+def conv2(*arguments: Value) -> Value:
+    *given, part = arguments if is_char(arguments[-1]) else (*arguments, "full")
+    if len(given) == 3:
+        given = [given[2], np.outer(numeric(given[0]), numeric(given[1]))]
+    first, second = aligned(*map(numeric, given))
+    if first.ndim == 2:
+        return _cropped(scipy("signal").convolve2d(first, second), first.shape, second.shape, part)
+    return _cropped(
+        scipy("signal").convolve(first, second, method="direct"), first.shape, second.shape, part
+    )
+
+
+@function("numbers", check=Options(2, *PARTS), **PLAIN)
+def filter2(kernel: Value, x: Value, part: Value = "same") -> Value:
+    return conv2(x, numeric(kernel)[::-1, ::-1], part)
+
+
+@function("numbers", later="numbers", **PLAIN)
+def deconv(y: Value, a: Value) -> Value:
+    quotient, remainder = scipy("signal").deconvolve(vector(y), vector(a))
+    return oriented(quotient, y) if len(quotient) else 0, oriented(remainder, y)
+
+
+@function("numbers", later="numbers", **PLAIN)
+def filter_(b: Value, a: Value, x: Value, state: Value = None, dimension: Value = None) -> Value:
+    array, axis = along(numeric(x), dimension)
+    array, order = np.moveaxis(array, axis, 0), max(count(a), count(b)) - 1
+    start = np.zeros((order, *array.shape[1:]))
+    if is_given(state):
+        start = start + (column(numeric(state)) if count(state) == order else numeric(state))
+    result, last = scipy("signal").lfilter(flat(numeric(b)), flat(numeric(a)), array, 0, start)
+    return np.moveaxis(result, 0, axis), last
+
+
+@function("numbers", **PLAIN)
+def filtfilt(b: Value, a: Value, x: Value) -> Value:
+    padding = 3 * (max(count(a), count(b)) - 1)
+    return scipy("signal").filtfilt(vector(b), vector(a), *along(matrix(x), None), padlen=padding)
+
+
+BANDS = {"low": "lowpass", "high": "highpass", "bandpass": "bandpass", "stop": "bandstop"}
+
+
+@function("numbers", later="numbers", check=Options(2, *BANDS), most_outputs=2, **PLAIN)
+def butter(order: Value, edges: Value, band: Value = None) -> Value:
+    kind = choice(or_default(band, "low" if count(edges) == 1 else "bandpass"), *BANDS)
+    return tuple(scipy("signal").butter(integer(order), tidy(vector(edges)), BANDS[kind]))
+
+
+SCALINGS = ("none", "biased", "unbiased", "coeff", "normalized")
+XCORR = Options(1, *SCALINGS)
+
+
+def _correlation(name: str) -> None:
+    def correlate(x: Value, *options: Value) -> Value:
+        given, chosen = XCORR.read(options)
+        most = integer(given.pop()) if given and count(given[-1]) == 1 else None
+        series = [x, *filled_out(given, x)]
+        if not is_vector(numeric(x)):
+            raise UnsupportedError(f"{name} is supported for vectors")
+        n = max(map(count, series))
+        centred = [flat(numeric(v)) - (name == "xcov" and numeric(v).mean()) for v in series]
+        a, b = (np.pad(v, (0, n - len(v))) for v in centred)
+        most = n - 1 if most is None else most
+        lags = np.arange(-most, most + 1)
+        values = np.pad(np.correlate(a, b, "full"), most)[lags + n - 1 + most]
+        if chosen["coeff"] or chosen["normalized"]:
+            values = values / np.sqrt(np.vdot(a, a).real * np.vdot(b, b).real)
+        divisor = (
+            n if chosen["biased"] else np.maximum(n - abs(lags), 1) if chosen["unbiased"] else 1
+        )
+        return oriented(values / divisor, x), lags
+
+    function("numbers", name, later="numbers", check=XCORR, **PLAIN)(correlate)
+
+
+_correlation("xcorr")
+_correlation("xcov")
+
+
+def _window(*names: str) -> None:
+    def window(n: Value, kind: Value = "symmetric") -> Value:
+        periodic = choice(kind, "symmetric", "periodic") == "periodic"
+        return column(scipy("signal").get_window(names[0], integer(n), periodic))
+
+    function("numbers", *names, check=Options(1, "symmetric", "periodic"), **PLAIN)(window)
+
+
+for _name in ("hann", "hamming", "blackman", "bartlett"):
+    _window(_name)
+function("numbers", "hanning", **PLAIN)(lambda n: column(np.hanning(integer(n) + 2)[1:-1]))
+function("complex", "hilbert", **PLAIN)(lambda x: by_slices(scipy("signal").hilbert, matrix(x)))
+function("numbers", "unwrap", **PLAIN)(lambda x: by_slices(np.unwrap, matrix(x)))
+
+
+@function("numbers", **PLAIN)
+def gausswin(n: Value, narrowness: Value = 2.5) -> Value:
+    places = np.linspace(-1, 1, integer(n)) if integer(n) > 1 else np.zeros(1)
+    return column(np.exp(-((number(narrowness) * places) ** 2) / 2))
+
+
+@function("numbers", **PLAIN)
+def downsample(x: Value, step: Value, phase: Value = 0) -> Value:
+    return by_slices(lambda values: values[integer(phase) :: integer(step)], numeric(x))
+
+
+@function("numbers", check=Options(1, "constant", "linear"), **PLAIN)
+def detrend(x: Value, degree: Value = 1) -> Value:
+    n = (
+        int(choice(degree, "constant", "linear") == "linear")
+        if is_char(degree)
+        else integer(degree)
+    )
+
+    def residuals(values: Grid) -> Value:
+        places = np.linspace(-1, 1, len(values))
+        return values - np.polyval(np.polyfit(places, values, n), places)
+
+    return by_slices(residuals, matrix(x))
+
+
+PEAKS = Options(
+    1,
+    minpeakheight=-np.inf,
+    minpeakdistance=0,
+    minpeakprominence=0,
+    npeaks=None,
+    sortstr=("none", "ascend", "descend"),
+)
+
+
+@function("numbers", later="numbers", check=PEAKS, most_outputs=2, **PLAIN)
+def findpeaks(y: Value, *options: Value) -> Value:
+    given, chosen = PEAKS.read(options)
+    heights, (x,) = vector(y), filled_out(given, None)
+    places = (
+        np.arange(1.0, len(heights) + 1)
+        if x is None
+        else vector(x)
+        if count(x) > 1
+        else np.arange(len(heights)) / number(x)
+    )
+    prominence = number(chosen["minpeakprominence"])
+    found = scipy("signal").find_peaks(heights, prominence=prominence, plateau_size=1)[1][
+        "left_edges"
+    ]
+    found, kept = found[heights[found] > number(chosen["minpeakheight"])], list[int]()
+    for k in found[np.argsort(-heights[found], kind="stable")]:
+        if np.all(np.abs(places[kept] - places[k]) > number(chosen["minpeakdistance"])):
+            kept.append(k)
+    kept = {"none": sorted(kept), "ascend": kept[::-1], "descend": kept}[chosen["sortstr"]]
+    kept = kept if chosen["npeaks"] is None else kept[: integer(chosen["npeaks"])]
+    return oriented(heights[kept], y), oriented(places[kept], y)

@@ -1,0 +1,118 @@
+"""Statistics of a moving window."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+
+from pdptool_py.matlab.core.arguments import (
+    Options,
+    by_slices,
+    choice,
+    column,
+    filled_out,
+    or_default,
+)
+from pdptool_py.matlab.core.values import (
+    Grid,
+    UnsupportedError,
+    Value,
+    count,
+    integer,
+    matrix,
+    number,
+    vector,
+)
+from pdptool_py.matlab.library.registry import FUNCTIONS, PLAIN, function
+
+MOVING = Options(2, "omitnan", "includenan", endpoints=("shrink", "discard", "fill"))
+
+
+def _windows(values: Grid, width: Value, fill: Value = np.nan) -> Grid:
+    """A row for each element. A window of even width reaches further back than forward."""
+    given = [int(x) for x in vector(width)]
+    before, after = given if len(given) == 2 else (given[0] // 2, (given[0] - 1) // 2)
+    longer = np.pad(values, (before, after), constant_values=fill)
+    return np.lib.stride_tricks.sliding_window_view(longer, before + after + 1)
+
+
+def _variance(windows: Grid, axis: int, weight: int = 0) -> Value:
+    n = np.sum(~np.isnan(windows), axis)
+    return np.nanvar(windows, axis) * (1 if weight else n / np.maximum(n - 1, 1))
+
+
+def _moving(name: str, rule: Callable[..., Value]) -> None:
+    def move(value: Value, width: Value, *options: Value) -> Value:
+        given, chosen = MOVING.read(options)
+        weight = (
+            [integer(or_default(given.pop(0), 0))] if given and name in ("movvar", "movstd") else []
+        )
+        omit = chosen["omitnan"] or (name in ("movmax", "movmin") and not chosen["includenan"])
+
+        def one(values: Grid) -> Value:
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                result = rule(_windows(values, width), 1, *weight)
+            if not omit:
+                result[_windows(np.isnan(values), width, False).any(1)] = np.nan
+            whole = _windows(np.ones(len(values), bool), width, False).all(1)
+            if chosen["endpoints"] == "fill":
+                result[~whole] = np.nan
+            return result[whole] if chosen["endpoints"] == "discard" else result
+
+        return by_slices(one, matrix(value), *given) if count(value) else value
+
+    function("numbers", name, check=MOVING, **PLAIN)(move)
+
+
+for _name in ("mean", "sum", "median", "max", "min", "prod"):
+    _moving(f"mov{_name}", getattr(np, f"nan{_name}"))
+_moving("movvar", _variance)
+_moving("movstd", lambda *arguments: np.sqrt(_variance(*arguments)))
+
+
+@function("numbers", **PLAIN)
+def medfilt1(x: Value, width: Value = 3) -> Value:
+    return by_slices(lambda values: np.median(_windows(values, width, 0), 1), matrix(x))
+
+
+@function("numbers", check=Options(1, "moving"), **PLAIN)
+def smooth(y: Value, *options: Value) -> Value:
+    """The mean of an odd number of points, which narrows at the ends to stay centred."""
+    (span,) = filled_out(Options(1, "moving").read(options)[0], 5)
+    if count(span) > 1:
+        raise UnsupportedError("smooth is supported for evenly spaced values: smooth(y, span)")
+    values = vector(y)
+    width = math.ceil(number(span) * len(values)) if number(span) < 1 else int(number(span))
+    places = np.arange(len(values))
+    reach = np.minimum((width - 1) // 2, np.minimum(places, places[::-1]))
+    totals, counts = (np.append(0, np.nancumsum(x)) for x in (values, ~np.isnan(values)))
+    low, high = places - reach, places + reach + 1
+    return column((totals[high] - totals[low]) / (counts[high] - counts[low]))
+
+
+SMOOTHERS = ("movmean", "movmedian", "gaussian")
+
+
+def _has_window(*literals: Value) -> None:
+    Options(1, *SMOOTHERS)(*literals)
+    if len(literals) < 3 or isinstance(literals[-1], str):
+        raise UnsupportedError("smoothdata is supported with a method and a window's width")
+
+
+@function("numbers", check=_has_window, most_outputs=1, **PLAIN)
+def smoothdata(value: Value, *options: Value) -> Value:
+    _has_window(value, *options)
+    *dimension, method, width = options
+    if choice(method, *SMOOTHERS) != "gaussian":
+        return FUNCTIONS[method.lower()].call(value, width, *dimension, "omitnan")
+
+    def one(values: Grid) -> Value:
+        windows = _windows(values, width)
+        offsets = np.arange(windows.shape[1]) - integer(width) // 2
+        weights = np.exp(-((offsets / (number(width) / 5)) ** 2) / 2)
+        return np.nansum(windows * weights, 1) / (~np.isnan(windows) @ weights)
+
+    return by_slices(one, matrix(value), *dimension)

@@ -1,0 +1,131 @@
+"""Special functions, and functions of whole numbers."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from pdptool_py.matlab.core.arguments import Options, choice
+from pdptool_py.matlab.core.values import (
+    Grid,
+    MatlabError,
+    UnsupportedError,
+    Value,
+    aligned,
+    holds,
+    integer,
+    logical,
+    matrix,
+    number,
+    numeric,
+)
+from pdptool_py.matlab.library.elementary import unary
+from pdptool_py.matlab.library.operators import binary, paired
+from pdptool_py.matlab.library.registry import PLAIN, function, scipy
+
+
+def _special(name: str, scipy_name: str, *order: int) -> None:
+    """`order` says which of MATLAB's arguments comes in each of SciPy's places."""
+
+    def rule(first: Value, *rest: Value) -> Value:
+        given = [first, *rest]
+        is_upper = isinstance(given[-1], str) and choice(given.pop(), *tails) == "upper"
+        if len(given) != len(order):
+            raise UnsupportedError(f"{name} is supported with {len(order)} numbers")
+        chosen = scipy_name.replace("inc", "incc") if is_upper else scipy_name
+        return getattr(scipy("special"), chosen)(*aligned(*(matrix(given[k]) for k in order)))
+
+    tails = ("lower", "upper") if "inc" in name else ()
+    function("each number", name, check=Options(1, *tails))(rule)
+
+
+for _name in ("erf", "erfc", "erfcx", "erfinv", "erfcinv", "gammaln"):
+    _special(_name, _name, 0)
+for _name in ("beta", "betaln"):
+    _special(_name, _name, 0, 1)
+for _name in ("gammainc", "gammaincinv"):
+    _special(_name, _name, 1, 0)
+for _name in ("betainc", "betaincinv"):
+    _special(_name, _name, 1, 2, 0)
+unary(
+    "gamma",
+    lambda x: np.where((x < 0) & (x % 1 == 0), np.inf, scipy("special").gamma(x)),
+    convert=matrix,
+)
+
+
+def _bessel(letter: str) -> None:
+    def rule(order: Value, z: Value, scaled: Value = 0) -> Value:
+        chosen = getattr(scipy("special"), f"{letter}v" + "e" * holds(scaled))
+        values = paired(chosen, matrix(order), numeric(z))
+        outside = np.isnan(values) & (numeric(z).real < 0)
+        return paired(chosen, matrix(order), numeric(z) + 0j) if outside.any() else values
+
+    function("each complex", f"bessel{letter}")(rule)
+
+
+for _name in "ijky":
+    _bessel(_name)
+
+
+@function("each number")
+def psi(first: Value, x: Value = None) -> Value:
+    if x is None:
+        return scipy("special").psi(matrix(first))
+    return scipy("special").polygamma(integer(first), matrix(x))
+
+
+def _whole(value: Value) -> Grid:
+    array = matrix(value)
+    if np.any(array % 1 != 0):
+        raise MatlabError("whole numbers are needed here")
+    return array.astype(np.int64)
+
+
+binary("gcd", np.gcd, convert=_whole)
+binary("lcm", np.lcm, convert=_whole)
+for _name in ("and", "or", "xor"):
+    binary(f"bit{_name}", getattr(np, f"bitwise_{_name}"), convert=_whole)
+binary("bitshift", lambda x, n: np.floor(x * 2.0**n), convert=_whole)
+binary("bitget", lambda x, n: (x >> (n - 1)) & 1, convert=_whole)
+
+
+@function("each number")
+def bitset(x: Value, place: Value, on: Value = 1) -> Value:
+    bit = 1 << (_whole(place) - 1)
+    return np.where(logical(on), _whole(x) | bit, _whole(x) & ~bit)
+
+
+@function("each number")
+def factorial(n: Value) -> Value:
+    def one(k: int) -> float:
+        return float(math.factorial(k)) if k <= 170 else math.inf
+
+    return np.vectorize(one, otypes=[float])(_whole(n))
+
+
+@function("each bool")
+def isprime(n: Value) -> Value:
+    def one(k: int) -> bool:
+        return k > 1 and all(k % divisor for divisor in range(2, math.isqrt(k) + 1))
+
+    return np.vectorize(one, otypes=[bool])(_whole(n))
+
+
+@function("numbers", **PLAIN)
+def primes(limit: Value) -> Value:
+    sieve = np.arange(max(math.floor(number(limit)), 1) + 1) > 1
+    for k in range(2, math.isqrt(len(sieve)) + 1):
+        sieve[k * k :: k] = False
+    return np.flatnonzero(sieve)
+
+
+@function("numbers", **PLAIN)
+def factor(n: Value) -> Value:
+    rest, factors = integer(n), []
+    for prime in primes(math.isqrt(rest)).tolist():
+        while rest % prime == 0:
+            factors.append(prime)
+            rest //= prime
+    return np.array(factors + [rest] * (rest > 1 or not factors))

@@ -1,0 +1,15 @@
+"""The functions of MATLAB's Statistics Toolbox, and their like."""
+
+# ruff: noqa: F401
+from pdptool_py.matlab.library.statistics import (
+    anova,
+    clusters,
+    components,
+    correlation,
+    descriptive,
+    distributions,
+    fitting,
+    groups,
+    histograms,
+    hypotheses,
+)

@@ -1,0 +1,180 @@
+"""Describing one variable: its quantiles, shape and spread, and rescaling it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from pdptool_py.matlab.core.arguments import (
+    Options,
+    along,
+    by_slices,
+    choice,
+    column,
+    filled_out,
+    first_axis,
+    or_default,
+)
+from pdptool_py.matlab.core.values import (
+    Grid,
+    Value,
+    count,
+    flat,
+    grid,
+    integer,
+    is_cell,
+    is_char,
+    is_vector,
+    matrix,
+    number,
+    numeric,
+    shape,
+    vector,
+)
+from pdptool_py.matlab.library.reductions import of_slices, reduction, std
+from pdptool_py.matlab.library.registry import PLAIN, function, scipy
+
+
+def _quantiles(values: Grid, fractions: Grid) -> Value:
+    known = values[~np.isnan(values)]
+    return np.quantile(known, fractions, method="hazen") if known.size else fractions * np.nan
+
+
+@function("numbers", **PLAIN)
+def quantile(x: Value, fractions: Value, dimension: Value = None) -> Value:
+    wanted, array = vector(fractions), matrix(x)
+    if wanted.size == 1 and wanted[0] > 1:  # that many, evenly spaced
+        wanted = fractions = np.arange(1, wanted[0] + 1) / (wanted[0] + 1)
+    if dimension is None and (is_vector(array) or not array.size):
+        return _quantiles(flat(array), wanted).reshape(shape(fractions), order="F")
+    return by_slices(partial(_quantiles, fractions=wanted), array, dimension)
+
+
+function("numbers", "prctile", **PLAIN)(
+    lambda x, percents, dimension=None: quantile(x, matrix(percents) / 100, dimension)
+)
+reduction("iqr", of_slices(lambda x: np.ptp(_quantiles(x, np.array([0.25, 0.75])))))
+reduction("geomean", of_slices(lambda x: np.exp(np.log(x).mean())))
+reduction("harmmean", of_slices(lambda x: 1 / (1 / x).mean()))
+
+
+def _with_flag(name: str, rule: Callable[[Grid, float], Value], default: Value, omit: bool) -> None:
+    def statistic(x: Value, flag: Value = None, dimension: Value = None) -> Value:
+        chosen = number(or_default(flag, default))
+        return of_slices(lambda values: rule(values, chosen))(
+            *along(matrix(x), dimension), not omit
+        )
+
+    function("sum", name)(statistic)
+
+
+def _moment(x: Grid, order: float) -> Value:
+    return np.mean((x - x.mean()) ** order)
+
+
+def _deviation(x: Grid, by_median: float) -> Value:
+    middle: Value = np.median if by_median else np.mean
+    return middle(np.abs(x - middle(x)))
+
+
+def _trimmed_mean(x: Grid, percent: float) -> Value:
+    cut = math.ceil(len(x) * percent / 200 - 0.5)
+    return np.sort(x)[cut : len(x) - cut].mean()
+
+
+_with_flag("moment", _moment, None, False)
+_with_flag("mad", _deviation, 0, True)
+_with_flag("trimmean", _trimmed_mean, None, True)
+_with_flag("skewness", lambda x, flag: scipy("stats").skew(x, bias=bool(flag)), 1, True)
+_with_flag(
+    "kurtosis", lambda x, flag: scipy("stats").kurtosis(x, fisher=False, bias=bool(flag)), 1, True
+)
+
+
+@function("numbers", later="numbers", **PLAIN)
+def zscore(x: Value, weight: Value = 0, dimension: Value = None) -> Value:
+    array = matrix(x)
+    spread, mean = std(array, weight, *([] if dimension is None else [dimension]))
+    return (array - mean) / np.where(spread == 0, 1, spread), mean, spread
+
+
+NORMALIZE = Options(1, "zscore", "norm", "range", "center", "scale")
+
+
+@function("numbers", check=NORMALIZE, most_outputs=1, **PLAIN)
+def normalize(x: Value, *options: Value) -> Value:
+    dimension = options[0] if options and not is_char(options[0]) else None
+    given, chosen = NORMALIZE.read(options[dimension is not None :])
+
+    def one(values: Grid) -> Value:
+        known = values[~np.isnan(values)]
+        if chosen["range"]:
+            return rescale(values, *vector(*filled_out(given, np.array([0, 1]))))
+        if chosen["norm"]:
+            return values / np.linalg.norm(known, number(*filled_out(given, 2)))
+        if chosen["center"]:
+            return values - number(*filled_out(given, known.mean()))
+        if chosen["scale"]:
+            return values / number(*filled_out(given, known.std(ddof=1)))
+        return (values - known.mean()) / known.std(ddof=1)
+
+    return by_slices(one, matrix(x), dimension)
+
+
+RESCALE = Options(1, inputmin=None, inputmax=None)
+
+
+@function("numbers", check=RESCALE, **PLAIN)
+def rescale(x: Value, *options: Value) -> Value:
+    (given, chosen), array = RESCALE.read(options), matrix(x)
+    low, high = map(matrix, filled_out(given, 0, 1))
+    least = matrix(or_default(chosen["inputmin"], np.nanmin(array)))
+    most = matrix(or_default(chosen["inputmax"], np.nanmax(array)))
+    shares = (np.clip(array, least, most) - least) / np.where(most == least, 1, most - least)
+    return low + shares * (high - low)
+
+
+def ranks(values: Grid) -> Grid:
+    """From 1 up. Equal values share the mean of their ranks, and NaN has none."""
+    ordered = np.sort(values)
+    doubled = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right") + 1
+    return np.where(np.isnan(values), np.nan, doubled / 2)
+
+
+def ties(values: Grid) -> float:
+    """The sum of t^3 - t over the groups of t equal values."""
+    sizes = np.unique(values[~np.isnan(values)], return_counts=True)[1].astype(float)
+    return float(np.sum(sizes**3 - sizes))
+
+
+@function("numbers", later="numbers", **PLAIN)
+def tiedrank(x: Value) -> Value:
+    return by_slices(ranks, matrix(x)), by_slices(lambda values: ties(values) / 2, matrix(x))
+
+
+@function("each bool")
+def ismissing(x: Value) -> Value:
+    if is_cell(x):
+        return np.array([not count(item) for item in flat(grid(x))]).reshape(shape(x), order="F")
+    return np.isnan(numeric(x))
+
+
+@function("same", later="bools", **PLAIN)
+def rmmissing(x: Value, dimension: Value = 1) -> Value:
+    axis = first_axis(grid(x)) if is_vector(grid(x)) else integer(dimension) - 1
+    missing = grid(ismissing(x)).any(1 - axis)
+    return grid(x).compress(~missing, axis), missing if axis else column(missing)
+
+
+@function("bools", check=Options(1, "median", "mean"), most_outputs=1, **PLAIN)
+def isoutlier(x: Value, method: Value = "median") -> Value:
+    def one(values: Grid) -> Value:
+        known = values[~np.isnan(values)]
+        if choice(method, "median", "mean") == "mean":
+            return np.abs(values - known.mean()) > 3 * known.std(ddof=1)
+        return np.abs(values - np.median(known)) > 3 * 1.482602218505602 * _deviation(known, True)
+
+    return by_slices(one, matrix(x))

@@ -1,0 +1,295 @@
+"""Probability distributions: for each, `...pdf`, `...cdf`, `...inv`, `...rnd` and `...stat`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdptool_py.matlab.core.arguments import (
+    Options,
+    choice,
+    column,
+    dimensions,
+    filled_out,
+    is_given,
+    or_default,
+)
+from pdptool_py.matlab.core.values import (
+    PLAIN_NUMBERS,
+    Grid,
+    MatlabError,
+    UnsupportedError,
+    Value,
+    aligned,
+    count,
+    integer,
+    is_floats,
+    is_vector,
+    matrix,
+    number,
+    shape,
+    tidy,
+    vector,
+)
+from pdptool_py.matlab.library.algebra import chol
+from pdptool_py.matlab.library.random import OTHER_NUMBERS, generator, randn
+from pdptool_py.matlab.library.registry import FUNCTIONS, PLAIN, function, scipy
+from pdptool_py.model.stream import shared_stream
+
+Draw = Callable[..., Value]  # of the shape and the parameters
+
+
+@dataclass(frozen=True)
+class Family:
+    title: str  # as `pdf` and `random` name it
+    scipy_name: str
+    arguments: Callable[..., tuple[Value, ...]]  # SciPy's, from MATLAB's
+    defaults: tuple[float | None, ...]
+    draw: Draw | None = None  # if not by inverting the cumulative distribution
+    as_in_matlab: bool = False  # whether the draws are MATLAB's own
+
+    def method(self, name: str, parameters: Sequence[Value], *x: Grid) -> Value:
+        arrays = aligned(*x, *self.parameters(parameters))
+        rule = getattr(scipy("stats"), self.scipy_name)
+        name = "pmf" if name == "pdf" and hasattr(rule, "pmf") else name
+        return getattr(rule, name)(*arrays[: len(x)], *self.arguments(*arrays[len(x) :]))
+
+    def parameters(self, given: Sequence[Value]) -> list[Grid]:
+        values = filled_out(given, *self.defaults)
+        if any(value is None for value in values):
+            raise MatlabError(f"the {self.title} distribution needs {len(values)} parameters")
+        return [matrix(value) for value in values]
+
+
+def _uniform(size: Sequence[int]) -> Grid:
+    return shared_stream().rand(*size)
+
+
+def _numpy(name: str) -> Draw:
+    return lambda size, *parameters: getattr(generator(), name)(*parameters, size)
+
+
+def _same(*parameters: Value) -> tuple[Value, ...]:
+    return parameters
+
+
+def _binomial(size: Sequence[int], n: Grid, p: Grid) -> Value:
+    if n.size == 1 and n.item() == 1:
+        return (_uniform(size) < p) + 0.0
+    return generator().binomial(n.astype(int), p, tuple(size))
+
+
+ONE, TWO, THREE = (None,), (None, None), (None, None, None)
+FAMILIES = {
+    "norm": Family("normal", "norm", _same, (0, 1), lambda size, m, s: m + s * randn(*size)),
+    "logn": Family(
+        "lognormal",
+        "lognorm",
+        lambda m, s: (s, 0, np.exp(m)),
+        (0, 1),
+        lambda size, m, s: np.exp(m + s * randn(*size)),
+    ),
+    "exp": Family(
+        "exponential",
+        "expon",
+        lambda m: (0, m),
+        (1,),
+        lambda size, m: -m * np.log(_uniform(size)),
+        True,
+    ),
+    "unif": Family(
+        "uniform",
+        "uniform",
+        lambda a, b: (a, b - a),
+        (0, 1),
+        lambda size, a, b: a + (b - a) * _uniform(size),
+        True,
+    ),
+    "unid": Family(
+        "discrete uniform",
+        "randint",
+        lambda n: (1, n + 1),
+        ONE,
+        lambda size, n: np.ceil(n * _uniform(size)),
+        True,
+    ),
+    "gam": Family("gamma", "gamma", lambda a, b: (a, 0, b), (None, 1), _numpy("gamma")),
+    "beta": Family("beta", "beta", _same, TWO, _numpy("beta")),
+    "chi2": Family("chisquare", "chi2", _same, ONE, _numpy("chisquare")),
+    "t": Family("t", "t", _same, ONE, _numpy("standard_t")),
+    "f": Family("f", "f", _same, TWO, _numpy("f")),
+    "bino": Family("binomial", "binom", _same, TWO, _binomial),
+    "poiss": Family("poisson", "poisson", _same, ONE, _numpy("poisson")),
+    "geo": Family(
+        "geometric",
+        "geom",
+        lambda p: (p, -1),
+        ONE,
+        lambda size, p: generator().geometric(p, size) - 1,
+    ),
+    "nbin": Family("negative binomial", "nbinom", _same, TWO, _numpy("negative_binomial")),
+    "hyge": Family("hypergeometric", "hypergeom", _same, THREE),
+    "wbl": Family("weibull", "weibull_min", lambda a, b: (b, 0, a), (1, 1)),
+    "rayl": Family("rayleigh", "rayleigh", lambda b: (0, b), (1,)),
+    "ev": Family("extreme value", "gumbel_l", _same, (0, 1)),
+    "gev": Family("generalized extreme value", "genextreme", lambda k, s, m: (-k, m, s), (0, 1, 0)),
+    "gp": Family("generalized pareto", "genpareto", lambda k, s, m: (k, m, s), (0, 1, 0)),
+    "ncx2": Family("noncentral chi-square", "ncx2", _same, TWO),
+    "nct": Family("noncentral t", "nct", _same, TWO),
+    "ncf": Family("noncentral f", "ncf", _same, THREE),
+}
+UPPER = Options(1, "upper")
+
+
+def _normal_density(x: Value, mean: Value = 0.0, spread: Value = 1.0) -> Value:
+    return np.exp(-0.5 * ((x - mean) / spread) ** 2) / (math.sqrt(math.tau) * spread)
+
+
+def _quickly(rule: Callable[..., Value]) -> Callable[..., Value]:
+    """Likelihoods call these in loops, where SciPy's general way is slow."""
+
+    def quick(*given: Value) -> Value:
+        plain = all(type(x) in PLAIN_NUMBERS or (is_floats(x) and x.size) for x in given)
+        return (
+            tidy(np.asarray(rule(*given))) if plain and np.all(np.greater(given[2:], 0)) else None
+        )
+
+    return quick
+
+
+QUICK = {
+    "normpdf": _quickly(_normal_density),
+    "normcdf": _quickly(lambda x, m=0.0, s=1.0: scipy("special").ndtr((x - m) / s)),
+    "norminv": _quickly(lambda p, m=0.0, s=1.0: m + s * scipy("special").ndtri(p)),
+}
+
+
+def _register(prefix: str, family: Family) -> None:
+    def pdf(x: Value, *parameters: Value) -> Value:
+        return family.method("pdf", parameters, matrix(x))
+
+    def cdf(x: Value, *options: Value) -> Value:
+        parameters, chosen = UPPER.read(options)
+        return family.method("sf" if chosen["upper"] else "cdf", parameters, matrix(x))
+
+    def inverse(p: Value, *parameters: Value) -> Value:
+        values, lowest = (
+            family.method("ppf", parameters, matrix(p)),
+            family.method("support", parameters)[0],
+        )
+        return np.maximum(*aligned(values, lowest))  # at 0, SciPy steps below a discrete range
+
+    def draw(*arguments: Value) -> Value:
+        parameters, sizes = aligned(*family.parameters(arguments[:n])), arguments[n:]
+        size = dimensions(sizes) if sizes else np.broadcast_shapes(*(x.shape for x in parameters))
+        if family.draw:
+            with suppress(ValueError):  # for a bad parameter, which gives NaN
+                return family.draw(size, *parameters)
+        return inverse(_uniform(size), *parameters)
+
+    n = len(family.defaults)
+    for suffix, rule in {"pdf": pdf, "cdf": cdf, "inv": inverse}.items():
+        name, check = prefix + suffix, UPPER if suffix == "cdf" else Options(0)
+        function("each number", name, quick=QUICK.get(name), check=check, most_outputs=1)(rule)
+    facts: Value = {} if family.as_in_matlab else {"caveat": OTHER_NUMBERS}
+    function("numbers", f"{prefix}rnd", pure=True, sizes_from=n, **facts)(draw)
+    function("each number", f"{prefix}stat", later="numbers")(
+        lambda *parameters: tuple(family.method("stats", parameters))
+    )
+
+
+def prefix_of(name: Value) -> str:
+    known = {family.title: prefix for prefix, family in FAMILIES.items()} | {x: x for x in FAMILIES}
+    known |= {title.replace(" ", ""): prefix for title, prefix in known.items()}
+    return known[choice(name, *known)]
+
+
+def _by_name(name: str, suffix: str) -> None:
+    def named(family: Value, *arguments: Value) -> Value:
+        return FUNCTIONS[prefix_of(family) + suffix].call(*arguments)
+
+    function("numbers", name, pure=True, check=lambda family, *_: prefix_of(family or "t"))(named)
+
+
+for _prefix, _family in FAMILIES.items():
+    _register(_prefix, _family)
+for _name, _suffix in {"pdf": "pdf", "cdf": "cdf", "icdf": "inv", "random": "rnd"}.items():
+    _by_name(_name, _suffix)
+function("numbers", "randg", pure=True, caveat=OTHER_NUMBERS)(
+    lambda a=1, *sizes: FUNCTIONS["gamrnd"].call(a, 1, *sizes)
+)
+
+
+def _covariance(sigma: Value, width: int) -> Grid:
+    given = matrix(or_default(sigma, np.ones(width)))
+    if given.ndim > 2:
+        raise UnsupportedError("a covariance matrix for each row is not supported")
+    return np.diag(given[0]) if len(given) == 1 else given
+
+
+def _centred(x: Value, mean: Value, sigma: Value) -> tuple[Grid, Grid]:
+    points, centre = matrix(x), matrix(or_default(mean, 0))
+    width = (
+        shape(sigma)[1]
+        if is_given(sigma)
+        else centre.size
+        if is_vector(centre) and centre.size > 1
+        else points.shape[1]
+    )
+    points, centre = (v.T if v.shape[1] == 1 and len(v) == width else v for v in (points, centre))
+    return points - centre, _covariance(sigma, width)
+
+
+@function("numbers", **PLAIN)
+def mvnpdf(x: Value, mean: Value = None, sigma: Value = None) -> Value:
+    offsets, covariance = _centred(x, mean, sigma)
+    factor = chol(covariance, "lower")[0]
+    squares = np.sum(np.linalg.solve(factor, offsets.T) ** 2, 0)
+    return column(
+        np.exp(-squares / 2 - np.log(np.diag(factor)).sum() - len(factor) * math.log(math.tau) / 2)
+    )
+
+
+@function("numbers", most_outputs=1, **PLAIN)
+def mvncdf(x: Value, mean: Value = None, sigma: Value = None) -> Value:
+    offsets, covariance = _centred(x, mean, sigma)
+    return column(scipy("stats").multivariate_normal(cov=covariance, seed=0).cdf(offsets))
+
+
+@function("numbers", caveat=OTHER_NUMBERS, most_outputs=1, **PLAIN)
+def mvnrnd(mean: Value, sigma: Value, n: Value = None) -> Value:
+    centres = matrix(mean).T if shape(mean) == (shape(sigma)[1], 1) else matrix(mean)
+    covariance = _covariance(sigma, centres.shape[1])
+    factor, failed = chol(covariance, nargout=2)
+    if failed:
+        values, vectors = np.linalg.eigh(covariance)
+        if values.min() < -1e-10 * abs(values).max():
+            raise MatlabError("the covariance matrix must be positive semi-definite")
+        factor = (vectors * np.sqrt(np.maximum(values, 0))).T
+    return centres + randn(or_default(n, len(centres)), len(factor)) @ factor
+
+
+@function("numbers", caveat=OTHER_NUMBERS, most_outputs=1, **PLAIN)
+def wishrnd(sigma: Value, freedom: Value) -> Value:
+    return scipy("stats").wishart.rvs(number(freedom), matrix(sigma), random_state=generator())
+
+
+@function("numbers", caveat=OTHER_NUMBERS, **PLAIN)
+def mnrnd(n: Value, p: Value, rows: Value = None) -> Value:
+    chances = matrix(p).T if shape(p)[1] == 1 else matrix(p)
+    totals = chances.sum(1, keepdims=True)
+    valid = (np.abs(totals - 1) < 1e-9) & (chances >= 0).all(1, keepdims=True)
+    size = integer(or_default(rows, max(len(chances), count(n))))
+    counts = generator().multinomial(
+        vector(n).astype(int), np.where(valid, chances / totals, 0), size
+    )
+    return np.where(valid, counts, np.nan)
+
+
+@function("numbers", **PLAIN)
+def mnpdf(counts: Value, p: Value) -> Value:
+    return column(scipy("stats").multinomial.pmf(matrix(counts), matrix(counts).sum(1), matrix(p)))
