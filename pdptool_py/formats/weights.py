@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Mapping
 
 import numpy as np
@@ -46,11 +47,20 @@ def write_weights(
     write_mat(path, {"wtstruct": wtstruct})
 
 
+def _is_binary(path: FilePath) -> bool:
+    """UTF-16 has zero bytes too, but is better told to be saved as UTF-8."""
+    with open(path, "rb") as file:
+        start = file.read(1024)
+    return b"\0" in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
 def read_weights(path: FilePath, pools: Pools) -> dict[Projection, Floats]:
     """A matrix of the right shape for every projection that has weights."""
     projections = _numbered(pools)
     if is_mat(path):
         entries = _read_binary(path)
+    elif _is_binary(path):
+        raise FileError(path, "this is not a weight file: it is neither a MAT-file nor text")
     else:
         entries = read_words(path, lambda file: _read_text(file, projections))
     weights: dict[Projection, Floats] = {}
