@@ -16,7 +16,7 @@ import numpy as np
 import pdptool_py as pdp
 from pdptool_py.cli.loading import add_network_arguments, network_from, option_value
 from pdptool_py.errors import require, suggest
-from pdptool_py.files import replacing
+from pdptool_py.files import check_not_input, check_writable, replacing
 from pdptool_py.sweeps import Run, Sweep, sweep
 from pdptool_py.sweeps.curves import interval
 from pdptool_py.sweeps.grid import listed
@@ -128,8 +128,9 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
         to_be_made = arguments.folder and folder == os.path.abspath(arguments.folder)
         if not (os.path.isdir(folder) or to_be_made):
             raise pdp.FileError(path, "its folder does not exist")
-        if os.path.isdir(path):
-            raise pdp.FileError(path, "this is a folder")
+        if os.path.exists(path):
+            check_not_input(path)
+            check_writable(path)
     if arguments.plot:
         require("matplotlib", "plot")
         if _picture_format(arguments.plot) not in _PICTURES:
@@ -172,10 +173,11 @@ def _save_plot(result: Sweep, path: str) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    _check_outputs(arguments)
     loaded: dict[str, dict[str, Any]] = {}
+    source = _source(arguments, loaded)
+    _check_outputs(arguments)
     result = sweep(
-        _source(arguments, loaded),
+        source,
         _seeds(arguments),
         _grid(arguments.grid),
         nepochs=arguments.epochs,

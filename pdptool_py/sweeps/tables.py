@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
-import io
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pdptool_py.files import FilePath, replacing
+from pdptool_py.files import FilePath, check_not_input, replacing
 
 Table: TypeAlias = dict[str, NDArray[Any]]
 
@@ -55,8 +55,9 @@ def _cell(value: Any) -> Any:
 
 
 def write_csv(path: FilePath, table: Table) -> None:
-    with replacing(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
-        writer = csv.writer(text)
+    check_not_input(path)
+    with replacing(path) as file:
+        writer = csv.writer(codecs.getwriter("utf-8")(file))
         writer.writerow(map(_cell, table))
         for start in range(0, length(table), _ROWS_AT_A_TIME):
             parts = [column[start : start + _ROWS_AT_A_TIME].tolist() for column in table.values()]

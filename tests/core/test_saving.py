@@ -18,9 +18,10 @@ def in_a_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["my.pat", "my.txt"])
-def test_the_command_does_not_save_over_its_patterns(name, capsys):
+@pytest.mark.parametrize(("command", "flag"), [("train", "--save"), ("sweep", "--csv")])
+def test_a_command_does_not_save_over_its_patterns(command, flag, name, capsys):
     Path(name).write_text(XOR)
-    assert main(["train", "xor", "--patterns", name, "--save", f"./{name}"]) == 2
+    assert main([command, "xor", "--patterns", name, flag, f"./{name}"]) == 2
     printed = capsys.readouterr()
     assert "would destroy an input" in printed.err and not printed.out
     assert Path(name).read_text() == XOR
