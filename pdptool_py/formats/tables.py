@@ -116,7 +116,7 @@ class Table:
         if not values or not all(has_numbers([word]) for word in values):
             return line
         first = cells.index(line.words[0])
-        body = cells[first + has_name : cells.index(end[0], first) if ends else None]
+        body = cells[first + has_name : cells.index(end[0], first + has_name) if ends else None]
         filled = self._with_empty_targets(body)
         has_gaps = (first > 1 and not has_name) or "" in body[:-1]
         are_spacers = len(values) % self.width == 0

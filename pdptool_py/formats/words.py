@@ -75,7 +75,8 @@ class TextFile:
         if not symbols:
             cells = _with_name_whole(bare, cells)
         if quoted:
-            cells = [quoted.pop(0) if cell == _HELD else cell for cell in cells]
+            quoted.reverse()
+            cells = [quoted.pop() if cell == _HELD else cell for cell in cells]
         if "" in cells:
             return Line(number, [cell for cell in cells if cell], text, cells)
         return Line(number, cells, text)
