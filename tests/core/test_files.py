@@ -93,7 +93,7 @@ def test_bad_pattern_files(text, message):
 
 
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)
-@given(st.lists(st.sampled_from([*"ab01+#%,;\"\n\n", "end", "SeqLocal", "1e999"]), max_size=14))
+@given(st.lists(st.sampled_from([*'ab01+#%,;"\n\n', "end", "SeqLocal", "1e999"]), max_size=14))
 def test_any_pattern_text_runs_or_is_explained(words):
     try:
         load(" ".join(words))
