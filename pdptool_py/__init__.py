@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pdptool_py.builders import bp, srn
+from pdptool_py.builders import bp, pa, rbp, srn
 from pdptool_py.commands import (
     current,
     load_checkpoint,
@@ -11,6 +11,7 @@ from pdptool_py.commands import (
     loadscript,
     loadtemplate,
     loadweights,
+    newnet,
     newstart,
     pdp,
     pdpinit,
@@ -29,6 +30,7 @@ from pdptool_py.commands import (
     settestopts,
     settrainopts,
 )
+from pdptool_py.damage import lesion_study
 from pdptool_py.errors import (
     DivergenceError,
     FileError,
@@ -69,18 +71,22 @@ __all__ = [
     "current",
     "example",
     "launchnet",
+    "lesion_study",
     "load_checkpoint",
     "load_sweep",
     "loadpattern",
     "loadscript",
     "loadtemplate",
     "loadweights",
+    "newnet",
     "newstart",
+    "pa",
     "pdp",
     "pdpinit",
     "pdpquit",
     "rand",
     "randperm",
+    "rbp",
     "reset",
     "rng",
     "run_script",

@@ -9,11 +9,11 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from pdptool_py import signatures
-from pdptool_py.errors import PDPError
+from pdptool_py import builders, signatures
+from pdptool_py.errors import OptionError, PDPError
 from pdptool_py.files import FilePath
 from pdptool_py.model.stream import shared_stream
-from pdptool_py.model.values import Floats, Option
+from pdptool_py.model.values import Floats, Option, named
 from pdptool_py.network import Network, Session, declared_as
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -74,6 +74,21 @@ def loadscript(*pairs: Any, **keywords: Any) -> Network:
     """Load a `.net` file as the current network. It is read as data, and nothing in it runs."""
     Session.current = Network.from_script(*pairs, **keywords)
     return Session.current
+
+
+def newnet(*pairs: Any, **keywords: Any) -> Network:
+    """The builders for scripts, as in `newnet('srn', 'layers', [7 10], 'lrate', 0.1)`."""
+    given = named("newnet", ("type", *pairs) if len(pairs) % 2 else pairs, keywords)
+    kind = Option("type", "choice", None, "", choices=("bp", "srn", "rbp", "pa"))
+    build, layers = (
+        getattr(builders, kind.checked(given.pop("type", None))),
+        given.pop("layers", ()),
+    )
+    layers = layers if isinstance(layers, list | tuple) else np.ravel(layers).tolist()
+    if len(layers) not in {builders.srn: (2, 3), builders.pa: (1, 2)}.get(build, range(2, 1000)):
+        raise OptionError("newnet needs layers: sizes as in [2 2 1], or cells of units' names.")
+    network: Network = build(*layers, **given)
+    return network
 
 
 def load_checkpoint(path: FilePath) -> Network:

@@ -38,6 +38,7 @@ from pdptool_py.running.quantities import Quantity
 from pdptool_py.running.request import ARGUMENTS, parse, process_named
 from pdptool_py.running.results import History, TestResult
 from pdptool_py.running.runner import Runner
+from pdptool_py.running.simulation import INPUT_REPLACED
 from pdptool_py.signatures import Methods
 
 FILE = Option("file", "text", None, "The file's name")
@@ -436,10 +437,7 @@ class Network:
             raise OptionError("setinput takes units' names and inputs in pairs, as in 'Ken', 1.")
         with self.lock:
             if self.testopts["testset"]:
-                raise OptionError(
-                    "The test patterns would replace this input. To do without them, first "
-                    "call settestopts(testset='')."
-                )
+                raise OptionError(INPUT_REPLACED)
             row = InputRow(self.pool)
             values = row.dense([*zip(pairs[::2], pairs[1::2], strict=True), *keywords.items()])
             for name, start in row.starts.items():

@@ -12,7 +12,8 @@ from pdptool_py.files import FilePath
 from pdptool_py.formats.patterns import read_patterns
 from pdptool_py.model.fitting import fitted
 from pdptool_py.model.patterns import Patterns
-from pdptool_py.programs.base import PROCESSES
+from pdptool_py.model.probes import Probes, clamped_patterns, input_patterns, probes_in
+from pdptool_py.programs.base import PROCESSES, TEST, TRAIN
 from pdptool_py.running.request import process_named
 from pdptool_py.running.simulation import Simulation
 
@@ -46,6 +47,8 @@ def load_patterns(
 def patterns_to_test(simulation: Simulation, given: Any) -> Patterns:
     """A loaded set by its name, or any patterns."""
     if not isinstance(given, str):
+        if simulation.program.learns and (probes := probes_in(given)):
+            given = _probing(simulation, probes)
         return _fit(simulation, given, for_training=False)
     if given not in simulation.patterns:
         raise PatternError(
@@ -53,6 +56,15 @@ def patterns_to_test(simulation: Simulation, given: Any) -> Patterns:
             "Load a file with loadpattern, and put a sequence of symbols in a list."
         )
     return simulation.patterns[given]
+
+
+def _probing(simulation: Simulation, probes: Probes) -> Patterns:
+    program, pools = simulation.program, simulation.pool
+    if program.pattern_layout == "events":
+        like = simulation.patterns_for(TEST) or simulation.patterns_for(TRAIN)
+        return clamped_patterns(probes, pools, like, simulation.testopts["nintervals"])
+    has_dont_care = "tmax" in program.test_options
+    return input_patterns(probes, pools, 0 if has_dont_care else program.widths(pools)[1])
 
 
 def _loaded_by_user(simulation: Simulation) -> str | None:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
 
 from pdptool_py import commands
-from pdptool_py.errors import PDPWarning, suggest
+from pdptool_py.errors import suggest
 from pdptool_py.matlab import network_functions  # noqa: F401  # enters them in the registry
 from pdptool_py.matlab.core.reading import at, position
 from pdptool_py.matlab.core.values import (
@@ -128,8 +127,7 @@ def _take(part: Value, value: Value) -> None:
             "seed",
         )
         if is_record and name == "epochno" and new != part.epochno:
-            note = f"net takes the weights and options, but stays at epoch {part.epochno}"
-            warnings.warn(note, PDPWarning, stacklevel=1)
+            part._simulation.set_epochno(new)
         elif not is_record and (name in _fields(part) or count(new)):
             _set(part, name, new)
 

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from pdptool_py import commands
+from pdptool_py.damage import lesion_study
+from pdptool_py.matlab.core.reading import at
 from pdptool_py.matlab.core.values import MatlabError, Struct, Value, empty, flat, grid, tidy
 from pdptool_py.matlab.library.registry import function
 from pdptool_py.model.lesions import Lesion
@@ -83,3 +85,62 @@ def heal(which: Value = None) -> None:
 @function("any")
 def lesions() -> list[Struct]:
     return [_as_struct(each) for each in commands.current().lesions]
+
+
+@function("any")
+def lesionstudy(*pairs: Value) -> Struct:
+    """Its measure is a function of the damaged network's test result."""
+    given = _given("lesionstudy", "pool fractions samples frompool measure seed confidence", pairs)
+    if not {"pool", "fractions"} <= given.keys():
+        raise MatlabError("lesionstudy needs a pool, as in lesionstudy('hidden', 'fractions', 0.2)")
+    for name in {"pool", "frompool"} & given.keys():
+        given[name] = _pool(given[name])
+    if callable(of_result := given.get("measure")):
+        given["measure"] = lambda network: np.squeeze(at(of_result, network.test(progress=False)))
+    study = lesion_study(commands.current(), **given)
+    name = next(iter(study.values))  # tss, by default
+    columns = {"fractions": study.fractions} | study.interval(name)
+    rows = {x: tidy(y.reshape(len(y), -1)) for x, y in columns.items()}
+    return Struct(**rows, values=tidy(study.values[name]))
+
+
+@function("any")
+def unitindex(pool: Value, names: Value) -> Value:
+    return tidy(_pool(pool).places_of(_plain(names))[None] + 1.0)
+
+
+def _by_unit(command: str, pairs: tuple[Value, ...]) -> dict[str, Value]:
+    if len(pairs) % 2 or not all(isinstance(name, str) for name in pairs[::2]):
+        raise MatlabError(f"{command} takes units' names and values in pairs, as in 'pine', 1")
+    values = [
+        Option(x, "number", 0, "").checked(y) for x, y in zip(*[iter(pairs)] * 2, strict=True)
+    ]
+    return dict(zip(pairs[::2], values, strict=True))
+
+
+@function("any")
+def probeunits(*pairs: Value) -> Value:
+    """The outputs at the end, or with no output pool all activations."""
+    network = commands.current()
+    result = network.test(_by_unit("probeunits", pairs), progress=False).last
+    has_outputs = network.program.outputs(network.pool)
+    return tidy(result.output if has_outputs else np.hstack(list(result.activation.values())))
+
+
+@function("any")
+def scoretest(*pairs: Value) -> Struct:
+    given = _given("scoretest", "by margin among pool last", pairs)
+    if (result := commands.current().last_test) is None:
+        raise MatlabError("there is no test to score: first call runprocess('process', 'test')")
+    if Option("last", "flag", False, "").checked(given.pop("last", False)):
+        result = result.last
+    if "pool" in given:
+        given["pool"] = _pool(given["pool"]).name
+    if "among" in given:
+        given["among"] = grid(given["among"])
+    score = result.score(**given)
+    columns = {
+        x: tidy(getattr(score, x)[:, None]) for x in ("correct", "scored", "sequence_correct")
+    }
+    shares = {"accuracy": score.accuracy, "sequence_accuracy": score.sequence_accuracy}
+    return Struct(**shares, **columns, wrong=score.wrong)

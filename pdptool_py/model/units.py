@@ -9,7 +9,7 @@ import numpy as np
 
 from pdptool_py.errors import PatternError, suggest
 from pdptool_py.model.values import Floats, Option
-from pdptool_py.model.wiring import Pools
+from pdptool_py.model.wiring import Pool
 
 
 class UnitNames:
@@ -39,12 +39,13 @@ class UnitNames:
 
 
 class InputRow:
-    """A value for every unit but the bias, in pool order."""
+    """A value for every unit of these pools, other than the bias, in pool order."""
 
-    def __init__(self, pools: Pools) -> None:
-        self._names = UnitNames({pool.name: pool.unames for pool in pools[1:]})
+    def __init__(self, given: Sequence[Pool]) -> None:
+        pools = [pool for pool in given if pool.type != "bias"]
+        self._names = UnitNames({pool.name: pool.unames for pool in pools})
         self.starts, self.width = dict[str, int](), 0
-        for pool in pools[1:]:
+        for pool in pools:
             self.starts[pool.name] = self.width
             self.width += pool.nunits
 

@@ -190,6 +190,21 @@ class Pool(_Part):
             raise NetworkError(f"Give units by name or by place, not {units!r:.60}.")
         return np.array([self._place_of(name) for name in listed], np.intp)
 
+    def __getitem__(self, units: Any) -> Any:
+        """The activation of a unit, or of several, by name or place."""
+        return self.activation[self._index(units)]
+
+    def __setitem__(self, units: Any, values: ArrayLike) -> None:
+        self.activation[self._index(units)] = values
+
+    __iter__ = None  # __getitem__ would otherwise make it a sequence
+
+    def _index(self, units: Any) -> Any:
+        if isinstance(units, slice):
+            return np.arange(self.nunits)[units]
+        places = self.places_of(units)
+        return places[0] if np.isscalar(units) else places
+
     def _place_of(self, name: str) -> int:
         names = self.unames
         if names.count(name) == 1:
@@ -291,6 +306,21 @@ class Projection(_Part):
         if self.owner.lesions and (cut := self._lesioned([x.key for x in group])) is not None:
             kept.append(~cut)
         return frozen(np.logical_and.reduce(kept)) if kept else None
+
+    def __getitem__(self, units: tuple[Any, Any]) -> Any:
+        """The weights to these receivers from these senders, by name or place."""
+        return self.weight[self._index(units)]
+
+    def __setitem__(self, units: tuple[Any, Any], values: ArrayLike) -> None:
+        self.weight[self._index(units)] = values
+
+    __iter__ = None
+
+    def _index(self, units: tuple[Any, Any]) -> Any:
+        if not (isinstance(units, tuple) and len(units) == 2 and self.has_weights):
+            raise NetworkError("Index weights by receiver and sender, as in proj['yes', 'cat'].")
+        rows, columns = self.receiver._index(units[0]), self.sender._index(units[1])
+        return np.ix_(rows, columns) if np.ndim(rows) and np.ndim(columns) else (rows, columns)
 
     def __str__(self) -> str:
         return f"the projection from {self.frompool!r} to {self.receiver.name!r}"

@@ -59,4 +59,6 @@ def start_recording(
         {pool.name: values for pool, values in errors.items()},
         program.targets(patterns, pools, network.testopts),
         [pool.name for pool in computed],
+        [pool.nunits for pool in outputs],
+        [pool.actfunction if "tmax" in program.test_options else "linear" for pool in outputs],
     )

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from pdptool_py.errors import PatternError, PDPError, require, suggest
+from pdptool_py.errors import OptionError, PatternError, PDPError, require, suggest
 from pdptool_py.model.patterns import Patterns
+from pdptool_py.model.rows import as_matrix
 from pdptool_py.model.units import UnitNames
-from pdptool_py.model.values import Floats, Ints
+from pdptool_py.model.values import Floats, Ints, Option
+from pdptool_py.running import scoring
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,6 +26,14 @@ def _rows_of(columns: Mapping[str, NDArray[Any]]) -> Iterator[dict[str, Any]]:
         yield dict(zip(columns, row, strict=True))
 
 
+_BLOCK = 2048  # steps
+_NOTHING_TO_SCORE = {
+    "margin": "none has a target",
+    "most_active": "it needs a pool with one target higher than another",
+    "nearest": "it needs at least two different targets",
+}
+_BY = Option("by", "choice", None, "", choices=tuple(_NOTHING_TO_SCORE))
+_MARGIN, _CHANGE = (Option(name, "number", None, "", low=0) for name in ("margin", "change"))
 EPOCH_BYTES = 32  # a row of the engine's history: epochno, tss, tce and gcor, as float64
 
 
@@ -106,6 +116,15 @@ class Recording:
     errors: dict[str, Floats]
     targets: Callable[[Ints], Floats] | None
     computed: list[str]
+    sizes: list[int]  # of the outputs
+    actfunctions: list[str]  # of the outputs; "linear" wherever a negative target is a value
+    last_only: bool = False  # then the arrays have a row for each sequence, and not each step
+
+    @cached_property
+    def ends(self) -> NDArray[np.int64]:
+        """The steps that have been presented when each sequence ends."""
+        lengths = self.patterns.lengths[self.order].astype(np.int64)
+        return np.cumsum(np.full_like(lengths, self.repeats) if self.repeats else lengths)
 
     @cached_property
     def units(self) -> UnitNames:
@@ -121,10 +140,18 @@ class TestResult:
 
     __test__ = False  # pytest would otherwise collect it from users' test files
 
-    def __init__(self, recording: Recording, presented: int, totals: Mapping[str, float]) -> None:
-        self._recording = recording
-        self._done = slice(recording.first_step, presented)
-        self._totals = totals
+    def __init__(
+        self, recording: Recording, presented: int, totals: Mapping[str, float], last: bool = False
+    ) -> None:
+        self._recording, self._presented, self._totals = recording, presented, totals
+        # Its steps, by their places in the test, and their rows in the recording.
+        self._done: slice | NDArray[np.int64] = slice(recording.first_step, presented)
+        self._stored: slice | NDArray[np.int64] = self._done
+        if last or recording.last_only:
+            ends = recording.ends
+            ended = np.flatnonzero((ends > recording.first_step) & (ends <= presented))
+            self._done = ends[ended] - 1
+            self._stored = ended if recording.last_only else self._done
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -145,7 +172,7 @@ class TestResult:
                 f"This test did not record {what}. Name the pools that you need in `record`; "
                 "by default all are kept unless that would take over 1 GB."
             )
-        return values[self._done]
+        return values[self._stored]
 
     def _outputs(self, by_pool: Mapping[str, Floats]) -> Floats:
         if not self._recording.outputs:
@@ -154,7 +181,13 @@ class TestResult:
         return parts[0] if len(parts) == 1 else np.hstack(parts)
 
     def __len__(self) -> int:
-        return int(self._done.stop - self._done.start)
+        done = self._done
+        return int(done.stop - done.start) if isinstance(done, slice) else len(done)
+
+    @property
+    def _places(self) -> NDArray[np.int64]:
+        done = self._done
+        return np.arange(done.start, done.stop) if isinstance(done, slice) else done
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return _rows_of(self.columns())
@@ -195,9 +228,129 @@ class TestResult:
     @property
     def target(self) -> Floats:
         """The targets as the patterns give them."""
-        if self._recording.targets is not None:
-            return self._recording.targets(self._recording.order)[self._done]
-        return self._recording.patterns.target_rows.dense(self._rows)
+        if self._recording.targets is None:
+            return self._recording.patterns.target_rows.dense(self._rows)
+        none = np.empty((0, sum(self._recording.sizes)))
+        return np.vstack([none, *(targets for _, targets in self._target_blocks())])
+
+    def _target_blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """Some steps at a time, since all the targets at once may take gigabytes."""
+        recording, places, rows = self._recording, self._places, self._rows
+        for start in range(0, len(self), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            if recording.targets is None:
+                yield block, recording.patterns.target_rows.dense(rows[block])
+            else:
+                sequences, ticks = np.divmod(places[block], recording.repeats)
+                first = sequences[0]
+                timed = recording.targets(recording.order[first : sequences[-1] + 1])
+                yield block, timed[(sequences - first) * recording.repeats + ticks]
+
+    def _cared_blocks(self, columns: Any) -> Iterator[tuple[slice, Floats]]:
+        """The same, with NaN for every don't-care."""
+        kinds = np.repeat(self._recording.actfunctions, self._recording.sizes)
+        marks = np.isin(kinds, ("logistic", "softmax"))
+        for block, targets in self._target_blocks():
+            if targets.shape[1] != len(marks) or not len(marks):
+                raise PDPError("These patterns have no targets to score the outputs by.")
+            yield block, np.where(marks & (targets < 0), np.nan, targets)[:, columns]
+
+    @property
+    def last(self) -> TestResult:
+        """Just the last step of each sequence: in rbp, iac and cs, the final states."""
+        return TestResult(self._recording, self._presented, self._totals, last=True)
+
+    def score(
+        self,
+        by: str = "margin",
+        *,
+        margin: float | None = None,
+        among: ArrayLike | None = None,
+        pool: str | None = None,
+    ) -> scoring.Score:
+        """Which steps and sequences were right, in all output pools or in one `pool`.
+
+        By "margin", every unit is nearer than `margin`, 0.5 by default, to its target. By
+        "most_active", each pool's most active unit has its highest target. By "nearest", the
+        output is nearer to its target than to any other of the test's, or of the rows of `among`.
+        """
+        by, outputs, sizes = _BY.checked(by), self._recording.outputs, self._recording.sizes
+        for name, value, rule in (("margin", margin, "margin"), ("among", among, "nearest")):
+            if value is not None and by != rule:
+                raise OptionError(f"{name} is for scoring by {rule!r}, not by {by!r}.")
+        if pool is not None and pool not in outputs:
+            raise OptionError(f"There is no output pool {pool!r}. {suggest(pool, outputs)}")
+        output, columns = self.output if pool is None else self[pool], slice(None)
+        if pool is not None:
+            start, sizes = sum(sizes[: outputs.index(pool)]), [output.shape[1]]
+            columns = slice(start, start + sizes[0])
+        judge: Callable[[Floats, Floats], Any] = partial(scoring.most_active, sizes=sizes)
+        if by == "margin":
+            limit = _MARGIN.checked(0.5 if margin is None else margin)
+            judge = partial(scoring.within_margin, margin=limit)
+        elif by == "nearest":
+            judge = partial(
+                scoring.nearest, candidates=self._candidates(among, columns, sum(sizes))
+            )
+        right, scored = np.zeros((2, len(self)), bool)
+        for block, targets in self._cared_blocks(columns):
+            right[block], scored[block] = judge(output[block], targets)
+        if not scored.any():
+            raise PDPError(f"No step can be scored by {by!r}: {_NOTHING_TO_SCORE[by]}.")
+        return scoring.Score.of(right, scored, self.sequence, self._recording.patterns.names)
+
+    def _candidates(self, among: ArrayLike | None, columns: slice, width: int) -> Floats:
+        if among is None:
+            blocks = [scoring.distinct_rows(each) for _, each in self._cared_blocks(columns)]
+            return scoring.distinct_rows(np.vstack([np.empty((0, width)), *blocks]))
+        rows = as_matrix(among, "among")
+        if rows.shape[1] != width:
+            raise OptionError(f"among must have rows of {width} targets, not {rows.shape[1]}.")
+        return rows
+
+    @property
+    def surprisal(self) -> Floats:
+        """Bits of surprise at each step's target; NaN where there is none.
+
+        With softmax it is exact, and needs no pool to be recorded. Logistic outputs are first
+        scaled to add up to 1.
+        """
+        kinds, bits = set(self._recording.actfunctions), np.full(len(self), np.nan)
+        if kinds == {"softmax"} and self._recording.targets is None:
+            cared = self._recording.patterns.target_rows.cared_for()[self._rows]
+            return np.where(cared, self.pce / np.log(2), np.nan)
+        if not kinds <= {"logistic", "softmax"} or len(self._recording.outputs) != 1:
+            raise PDPError("Surprisal needs softmax outputs, or one pool of logistic outputs.")
+        output = self.output
+        for block, targets in self._cared_blocks(slice(None)):
+            totals = targets.sum(axis=1)
+            if (abs(totals - 1) > 1e-6).any():
+                raise PDPError("Surprisal needs targets that add up to 1, such as next symbols.")
+            shares = output[block] / output[block].sum(axis=1, keepdims=True)
+            with np.errstate(divide="ignore"):
+                logs = np.log2(shares, where=targets > 0, out=np.zeros_like(shares))
+            bits[block] = 0.0 - (targets * logs).sum(axis=1)
+        return bits
+
+    def settling_time(self, change: float = 0.01, pool: str | None = None) -> Floats:
+        """For each finished pattern, the ticks or cycles until no unit again moves by `change`.
+
+        It looks at `pool`, or else at the outputs, or else at all that were recorded. A pattern
+        that was still moving at its end gives NaN.
+        """
+        limit, ticks = _CHANGE.checked(change), self._recording.repeats
+        if ticks < 2 or not isinstance(self._done, slice):
+            raise PDPError("A settling time needs every tick or cycle of patterns that last a few.")
+        names = [pool] if pool else self._recording.outputs or list(self._recording.activations)
+        first = -self._done.start % ticks
+        count = max(0, len(self) - first) // ticks
+        moved = np.zeros((count, ticks - 1), bool)
+        for name in names or self._recording.computed:
+            values = self[name].reshape(len(self), -1)[first : first + count * ticks]
+            steps = np.diff(values.reshape(count, ticks, values.shape[1]), axis=1)
+            moved |= (abs(steps) >= limit).any(axis=2)
+        last_move = (moved * np.arange(2.0, ticks + 1)).max(axis=1, initial=1)
+        return np.where(moved[:, -1], np.nan, last_move)
 
     @property
     def _rows(self) -> NDArray[np.int64]:
@@ -210,7 +363,7 @@ class TestResult:
         """Each step's sequence, by its place in the pattern set, from 0."""
         order, repeats = self._recording.order, self._recording.repeats
         if repeats:
-            return order[np.arange(self._done.start, self._done.stop) // repeats]
+            return order[self._places // repeats]
         return np.repeat(order, self._recording.patterns.lengths[order])[self._done]
 
     @property
@@ -222,7 +375,7 @@ class TestResult:
     def step(self) -> NDArray[np.int64]:
         """Each step's place in its sequence, from 0."""
         if self._recording.repeats:
-            return np.arange(self._done.start, self._done.stop) % self._recording.repeats
+            return self._places % self._recording.repeats
         return self._rows - self._recording.patterns.starts[self.sequence]
 
     @property

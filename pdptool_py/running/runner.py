@@ -58,6 +58,7 @@ class Runner(Simulation):
         "_running",
         "_stopping",
         "_told",
+        "training_calls",
     )
 
     def __init__(self, type: str, name: str, seed: int | None, network: Network) -> None:
@@ -68,7 +69,7 @@ class Runner(Simulation):
         self._recording: tuple[Machine, Recording] | None = None
         self._progress: Progress | None = None
         self._passes = (0, 0)  # of the run in hand: done, and wanted
-        self._stopping = False
+        self._stopping, self.training_calls = False, 0
         self._told: set[str] = set()
 
     @property
@@ -164,6 +165,7 @@ class Runner(Simulation):
             self.trained = True
         if process == TRAIN:
             engine.abandon(TEST)
+            self.training_calls += 1
             self._edits_when_run[TRAIN] = self._edits
         elif self.store.written:
             self.store.carry_writes(TEST)

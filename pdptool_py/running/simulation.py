@@ -21,7 +21,7 @@ from pdptool_py.model.options import Options
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.records import Key, checked_array, checked_finite
 from pdptool_py.model.stream import SEED, Stream, new_seed
-from pdptool_py.model.values import Floats
+from pdptool_py.model.values import Floats, Option
 from pdptool_py.model.wiring import Pool, Projection, part_at
 from pdptool_py.programs import PROGRAMS, program_named
 from pdptool_py.programs.base import PROCESSES, TEST, TRAIN
@@ -32,6 +32,10 @@ from pdptool_py.running.store import Contents, Store
 if TYPE_CHECKING:
     from pdptool_py._fast import Machine
 
+INPUT_REPLACED = (
+    "The test patterns would replace this input. To do without them, first call "
+    "settestopts(testset='')."
+)
 _NO_WEIGHTS = np.empty((0, 0))
 _SETS = ("trainset", "testset")
 _NOT_FOR_THE_ENGINE = frozenset({"nepochs", "fastrun", "wrange", *_SETS})
@@ -167,6 +171,8 @@ class Simulation(Design):
                     f"No patterns are named {wanted!r}. {suggest(wanted, self.patterns)}"
                 )
         with self.lock:
+            if changes.get("testset") and self._store is not None:
+                self._take_in(self._store, strictly=False)  # inputs that were set before this
             if not _REDRAWS.isdisjoint(changes):
                 self._redraw_if_untrained()
             if changes.get("precision", (old := options.get("precision"))) != old:
@@ -249,6 +255,11 @@ class Simulation(Design):
         """Bring in what was written to borrowed arrays. If not `strictly`, bad values just wait."""
         for field in [field for field, loan in store.loans.items() if loan.is_written]:
             part = part_at(self, field[1])
+            if self._would_replace(field[0]):
+                if not strictly:
+                    continue
+                store.loans.pop(field).array.flags.writeable = False  # the write is undone
+                raise OptionError(INPUT_REPLACED)
             try:
                 if not store.engine.diverged:
                     _check_values(field[0], part, store.loans[field].array)
@@ -258,6 +269,13 @@ class Simulation(Design):
             else:
                 store.take_in(field)
                 self._note_written(field[0], part)
+
+    def _would_replace(self, name: str) -> bool:
+        """Whether the next cycle starts a pattern, which brings its own external input."""
+        if name != "extinput" or self.patterns_for(TEST) is None:
+            return False
+        at = self.place(TEST)
+        return not (at.under_way and at.step and at.patterns is self.patterns_for(TEST))
 
     def _note_written(self, name: str, part: Pool | Projection) -> None:
         self._edits += 1
@@ -371,6 +389,13 @@ class Simulation(Design):
             return shown.names[self.store.engine.patno - 1]
         return shown or ""
 
+    def set_epochno(self, epochno: int) -> None:
+        """For weights that were trained elsewhere."""
+        with self.lock:
+            self.store.engine.epochno = Option("epochno", "integer", 0, "", low=0).checked(epochno)
+            self.trained |= epochno > 0
+            self._edits += 1
+
     # All the weights at once.
 
     def weights(self, intact: bool) -> dict[Projection, Floats]:
@@ -430,6 +455,8 @@ class Simulation(Design):
         array = checked_array(values, part.shape, f"The {name} of {part}")
         _check_values(name, part, array)
         with self.lock:
+            if self._would_replace(name) and not np.array_equal(array, self.peek(name, part)):
+                raise OptionError(INPUT_REPLACED)
             is_building = self._store is None and self.undrawn and not self.trained
             if (
                 is_building

@@ -9,25 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdptool_py.errors import require
+from pdptool_py.intervals import interval as interval
 from pdptool_py.sweeps.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _DASHES = ("-", "--", ":", "-.")
-
-
-def interval(values: NDArray[np.float64], confidence: float) -> Table:
-    """Of each column's mean, ignoring NaN. With one value there is no interval."""
-    from scipy.special import stdtrit
-
-    nruns = np.sum(~np.isnan(values), axis=0)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        mean = np.nansum(values, axis=0) / nruns
-        variance = np.nansum((values - mean) ** 2, axis=0) / (nruns - 1)
-        counts, which = np.unique(nruns, return_inverse=True)
-        margin = stdtrit(counts - 1.0, (1 + confidence) / 2)[which] * np.sqrt(variance / nruns)
-        return {"mean": mean, "low": mean - margin, "high": mean + margin, "nruns": nruns}
 
 
 def band(series: Sequence[tuple[NDArray[Any], NDArray[Any]]], confidence: float) -> Table:

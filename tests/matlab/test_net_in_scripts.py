@@ -1,7 +1,6 @@
 """Scripts drive the network as Python does."""
 
 import numpy as np
-import pytest
 from numpy.testing import assert_array_equal
 
 import pdptool_py as pdp
@@ -109,11 +108,10 @@ def test_a_net_input_called_net_leaves_the_network_alone(run):
 
 
 def test_saved_network_gives_its_weights_back(run):
-    with pytest.warns(pdp.PDPWarning, match="stays at epoch 0"):
-        made = run(
-            "xor; runprocess; save model net; newstart; load model; runprocess('process','test');"
-        )
-    assert made["net"].tss < 0.04
+    made = run(
+        "xor; runprocess; save model net; newstart; load model; runprocess('process','test');"
+    )
+    assert made["net"].tss < 0.04 and made["net"].epochno == 289
 
 
 def test_commands_find_files_on_the_path(run):

@@ -39,6 +39,7 @@ def grow(net, random):
 def outcome(command, net, seed):
     try:
         command(net, np.random.RandomState(seed))
+        net.get_weights()  # a write in place is refused when the network is next used
     except pdp.PDPError as error:
         return str(error)
     quantities = [getattr(net, name) for name in net.program.quantities]

@@ -38,8 +38,9 @@ def test_forty_calls_give_the_bits_of_one_with_or_without_tests(make, kernel):
 @pytest.mark.parametrize("has_patterns", [False, True])
 def test_forty_cycles_give_the_bits_of_one_call(make, has_patterns, kernel):
     for whole in map(make, range(1, 7)):
-        whole.settestopts(ncycles=15, testset="patterns" * has_patterns)
+        whole.settestopts(testset="")
         whole.pool[1].extinput = 1
+        whole.settestopts(ncycles=15, testset="patterns" * has_patterns)
         pieces = whole.copy()
         rows = step(whole, 40)["hidden0"]
         for row in rows:

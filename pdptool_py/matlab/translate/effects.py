@@ -9,7 +9,7 @@ from pdptool_py.matlab.translate.project import Project, Source
 from pdptool_py.matlab.translate.scope import OTHER_CODE, assigned_names
 from pdptool_py.matlab_parser import tree
 
-NEW_NETWORK = ("loadscript", "pdpinit", "pdpquit", "pdp")
+NEW_NETWORK = ("loadscript", "newnet", "pdpinit", "pdpquit", "pdp")
 BY_NAME = (
     "eval",
     "feval",

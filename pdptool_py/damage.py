@@ -1,0 +1,148 @@
+"""A lesion study: many random lesions at each amount of damage, and what they do on average."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pdptool_py.errors import OptionError, require, suggest
+from pdptool_py.intervals import interval
+from pdptool_py.model.lesions import FRACTION
+from pdptool_py.model.stream import SEED, new_seed
+from pdptool_py.model.values import Floats, Option
+from pdptool_py.model.wiring import Pool, Projection
+from pdptool_py.network import Network, Session
+from pdptool_py.text_tables import table_text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_SAMPLES = Option("samples", "integer", 100, "Lesions at each fraction", 1, 10**7)
+_CONFIDENCE = Option("confidence", "number", 0.95, "Of the intervals", 0, 1)
+_MOST_PRINTED = 60  # rows
+
+
+@dataclass(frozen=True)
+class LesionStudy:
+    """`values[name]` has a measure as fractions by samples, and then by item if it is an array."""
+
+    fractions: Floats
+    values: dict[str, Floats]
+    seed: int  # sample k is `net.lesion(..., fraction=f, seed=seed + k)`
+    confidence: float
+
+    def interval(self, name: str | None = None) -> dict[str, Floats]:
+        """A measure's `mean`, `low` and `high` at each fraction, and then by item."""
+        if name is None and len(self.values) == 1:
+            (name,) = self.values
+        if name is None or name not in self.values:
+            raise OptionError(f"Name one of the measures. {suggest(name, self.values)}")
+        by_sample = np.moveaxis(self.values[name], 1, 0)
+        found = interval(by_sample.reshape(len(by_sample), -1), self.confidence)
+        return {part: found[part].reshape(by_sample.shape[1:]) for part in ("mean", "low", "high")}
+
+    @property
+    def summary(self) -> dict[str, NDArray[Any]]:
+        """Columns with a row for each measure, fraction and item. A single number is item 0."""
+        parts = []
+        for name in self.values:
+            found = self.interval(name)
+            fraction, item = np.divmod(np.arange(found["mean"].size), found["mean"][0].size)
+            labels = {"measure": np.full(len(item), name), "fraction": self.fractions[fraction]}
+            parts.append(labels | {"item": item} | {x: y.ravel() for x, y in found.items()})
+        return {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
+
+    def to_frame(self) -> DataFrame:
+        frame: DataFrame = require("pandas", "tables").DataFrame(self.summary)
+        return frame
+
+    def __repr__(self) -> str:
+        columns, samples = self.summary, next(iter(self.values.values())).shape[1]
+        if not columns["item"].any():
+            del columns["item"]
+        rows = list(zip(*(each.tolist() for each in columns.values()), strict=True))
+        head = f"Means of {samples} lesions, with {self.confidence:.0%} confidence intervals:"
+        rest = f"\n... and {len(rows) - _MOST_PRINTED} more rows" * (len(rows) > _MOST_PRINTED)
+        return f"{head}\n{table_text([list(columns), *rows[:_MOST_PRINTED]], '<>')}{rest}"
+
+
+def _test_totals(network: Network) -> dict[str, float]:
+    names = [name for name in ("tss", "tce", "goodness") if name in network.program.quantities]
+    if not names:
+        raise OptionError(f"{network.type} has no error to report, so give a measure.")
+    network.test(record=(), progress=False)
+    return {name: getattr(network, name) for name in names}
+
+
+def _numbers(given: Any) -> dict[str, Floats]:
+    named = given if isinstance(given, Mapping) else {"value": given}
+    arrays = {str(name): np.asarray(value) for name, value in named.items()}
+    if not arrays or any(
+        each.dtype.kind not in "biuf" or not each.size for each in arrays.values()
+    ):
+        raise OptionError(
+            f"measure must return a number, an array, or a dictionary of them, not {given!r:.60}."
+        )
+    return arrays
+
+
+def lesion_study(
+    network: Network,
+    pool: str | int | Pool | Projection,
+    fractions: ArrayLike,
+    samples: int = 100,
+    *,
+    frompool: str | int | Pool | None = None,
+    measure: Callable[[Network], Any] | None = None,
+    seed: int | None = None,
+    confidence: float = 0.95,
+) -> LesionStudy:
+    """Measure `samples` random lesions of each fraction of a pool's units, or of its links.
+
+    `measure(net)` gets a damaged copy, which it may test, change or train. It returns a number, an
+    array, or a dictionary of them. By default it is the errors on the test set.
+    """
+    if not isinstance(network, Network) or not (measure is None or callable(measure)):
+        raise OptionError("lesion_study takes a network, and a measure that is a function of one.")
+    amounts = np.array([FRACTION.checked(each) for each in np.ravel(fractions)], float)
+    if not len(amounts):
+        raise OptionError("Give some fractions to damage, such as [0, 0.1, 0.2].")
+    samples, confidence = _SAMPLES.checked(samples), _CONFIDENCE.checked(confidence)
+    seed = new_seed() if seed is None else SEED.checked(seed)
+    intact, current, values = network.copy(), Session.current, dict[str, Floats]()
+    damaged = intact.copy()
+    try:
+        for row, sample in np.ndindex(len(amounts), samples):
+            Session.current, own_seed = damaged, (seed + sample) % 2**32
+            lesion = damaged.lesion(pool, frompool=frompool, fraction=amounts[row], seed=own_seed)
+            before = _moment(damaged)
+            found = _numbers((measure or _test_totals)(damaged))
+            if _moment(damaged) == before and damaged.program.learns:
+                lesion.heal()
+            else:
+                damaged.restore(intact)
+            _keep(values, found, (row, sample), (len(amounts), samples))
+    finally:
+        Session.current = current
+    return LesionStudy(amounts, values, seed, confidence)
+
+
+def _moment(network: Network) -> object:
+    """It changes with any edit or training, but not with a test."""
+    with network.lock:
+        return network.edits, network._simulation.training_calls
+
+
+def _keep(
+    values: dict[str, Floats], found: dict[str, Floats], at: tuple[int, int], shape: tuple[int, int]
+) -> None:
+    if not values:
+        values.update({name: np.empty(shape + each.shape) for name, each in found.items()})
+    if {x: y.shape for x, y in found.items()} != {x: y.shape[2:] for x, y in values.items()}:
+        raise OptionError("measure must return the same names and shapes for every lesion.")
+    for name, each in found.items():
+        values[name][at] = each
