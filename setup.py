@@ -160,9 +160,12 @@ class BuildEngines(build_ext):
             compiler_directives=DIRECTIVES,
         )
         c_file = Path(translated.sources[0])
+        # vector.h forces inlining for the kernels' sake. Cython's own helpers may be recursive.
+        helper = r"static CYTHON_INLINE(?=[^(\n]*__Pyx_)"
+        code = re.sub(helper, "static inline", c_file.read_text("utf-8"))
         for extension in self.extensions:
             copy = c_file.with_name(f"{extension.name}.c")
-            copy.write_text(renamed(c_file.read_text("utf-8"), extension.name), "utf-8")
+            copy.write_text(renamed(code, extension.name), "utf-8")
             extension.sources = [str(copy)]
         remove_engines(self.build_lib)
         super().build_extensions()

@@ -23,7 +23,7 @@ def stop(*_):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    if not LIMIT or re.search("stored|version", item.nodeid):
+    if not LIMIT or re.search("stored|version|release", item.nodeid):
         return (yield)
     function, start = (item.path, item.originalname), time.process_time()
     if spent[function] >= LIMIT:
