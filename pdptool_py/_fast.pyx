@@ -9,6 +9,8 @@ from pdptool_py.kernels.common.vector cimport LANES, has_avx2, has_avx512
 # Cython cannot define a class in a .pxd, so the engines' classes are included.
 include "kernels/common/machine.pxi"
 include "kernels/graph/engine.pxi"
+include "kernels/backprop/general/engine.pxi"
+include "kernels/backprop/general/single_steps.pxi"
 include "kernels/backprop/engine.pxi"
 include "kernels/backprop/lanes/ensemble.pxi"
 include "kernels/rbp/engine.pxi"
@@ -20,8 +22,8 @@ include "kernels/settling/iac.pxi"
 include "kernels/settling/cs.pxi"
 
 
-def lanes():
-    """The doubles in one vector of this build."""
+def lanes_per_vector():
+    """The numbers in one vector of this build."""
     return LANES
 
 

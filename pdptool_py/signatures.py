@@ -58,7 +58,8 @@ def runprocess(
 def settrainopts(
     *pairs: Any,
     nepochs: int | Any = UNSET,
-    trainmode: Literal["strain", "ptrain"] | Any = UNSET,
+    trainmode: Literal["strain", "ptrain", "rtrain"] | Any = UNSET,
+    optimizer: Literal["momentum", "adam", "dbd", "dougs"] | Any = UNSET,
     lrate: float | Any = UNSET,
     momentum: float | Any = UNSET,
     wdecay: float | Any = UNSET,
@@ -74,9 +75,11 @@ def settrainopts(
     follow: bool | Any = UNSET,
     fastrun: bool | Any = UNSET,
     threads: int | Any = UNSET,
+    loop: Literal["auto", "general", "online", "narrow", "lanes"] | Any = UNSET,
     trainset: str | Any = UNSET,
     mu: float | Any = UNSET,
     clearval: float | Any = UNSET,
+    bptt: bool | Any = UNSET,
     nintervals: int | Any = UNSET,
     nticks: int | Any = UNSET,
     lrule: Literal["delta", "hebb"] | Any = UNSET,
@@ -92,8 +95,12 @@ def settrainopts(
     nepochs (pa): Epochs that one run trains for. It is a whole number, 0 or more; 1 by default.
     nepochs (cl): Epochs that one run trains for. It is a whole number, 0 or more; 20 by
         default.
-    trainmode (bp, srn, rbp, pa, cl): Present sequences in file order, or in a new random order
-        each epoch. It is strain or ptrain; strain by default.
+    trainmode (bp, srn): Present sequences in file order, in a new random order each epoch, or
+        drawn by frequency. It is strain or ptrain or rtrain; strain by default.
+    trainmode (rbp, pa, cl): Present sequences in file order, or in a new random order each
+        epoch. It is strain or ptrain; strain by default.
+    optimizer (bp, srn): The update rule: PDPTool's, Adam, delta-bar-delta or Doug's momentum.
+        It is momentum or adam or dbd or dougs; momentum by default.
     lrate (bp, srn): Learning rate. It is a number, 0 or more; 0.5 by default.
     lrate (rbp): Learning rate. It is a number, 0 or more; 0.05 by default.
     lrate (pa): Learning rate. It is a number, 0 or more; 2 by default.
@@ -128,13 +135,17 @@ def settrainopts(
         default.
     fastrun (bp, srn, rbp, pa, cl): Fast mode: report once per epoch at the finest. It is 0 or
         1; 0 by default.
-    threads (bp, srn): Cores for a large network; 0 is two if there are two. It is a whole
-        number from 0 to 2; 0 by default.
+    threads (bp, srn): Most threads for a large job; 0 is one a core. It is a whole number from
+        0 to 1024; 0 by default.
+    loop (bp, srn): The compiled loop that trains; auto is the quickest that can. It is auto or
+        general or online or narrow or lanes; auto by default.
     trainset (bp, srn, rbp, pa, cl): Name of the patterns to train on.
     mu (srn): Share of the old context that is added to the new. It is a number from -1 to 1; 0
         by default.
     clearval (srn): Context at a sequence's start; negative never resets it. It is a number; 0.5
         by default.
+    bptt (srn): Pass error back through the context, to earlier steps. It is 0 or 1; 0 by
+        default.
     nintervals (rbp): Intervals that a pattern lasts. It is a whole number from 1 to 10000; 7 by
         default.
     nticks (rbp): Ticks in an interval. It is a whole number from 1 to 1000; 4 by default.
@@ -413,7 +424,8 @@ class Methods:
         self: Any,
         *pairs: Any,
         nepochs: int | Any = UNSET,
-        trainmode: Literal["strain", "ptrain"] | Any = UNSET,
+        trainmode: Literal["strain", "ptrain", "rtrain"] | Any = UNSET,
+        optimizer: Literal["momentum", "adam", "dbd", "dougs"] | Any = UNSET,
         lrate: float | Any = UNSET,
         momentum: float | Any = UNSET,
         wdecay: float | Any = UNSET,
@@ -429,9 +441,11 @@ class Methods:
         follow: bool | Any = UNSET,
         fastrun: bool | Any = UNSET,
         threads: int | Any = UNSET,
+        loop: Literal["auto", "general", "online", "narrow", "lanes"] | Any = UNSET,
         trainset: str | Any = UNSET,
         mu: float | Any = UNSET,
         clearval: float | Any = UNSET,
+        bptt: bool | Any = UNSET,
         nintervals: int | Any = UNSET,
         nticks: int | Any = UNSET,
         lrule: Literal["delta", "hebb"] | Any = UNSET,

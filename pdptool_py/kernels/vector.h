@@ -137,6 +137,18 @@ static CYTHON_INLINE vec exponent_of(vec v) {
 #define ALTERNATE_PAIRS(i, k) ((i) / 2 * 4 + 2 * k + (i) % 2)
 #define add_pairs(a, b) (PICK(a, b, ALTERNATE_PAIRS, 0) + PICK(a, b, ALTERNATE_PAIRS, 1))
 
+/* These two give their result in every lane. */
+#define PARTNER(i, k) (((i) ^ k) % LANES)
+#define ACROSS_LANES(combine) \
+    v = combine(v, PICK(v, v, PARTNER, 1)); \
+    if (LANES > 2) v = combine(v, PICK(v, v, PARTNER, 2)); \
+    if (LANES > 4) v = combine(v, PICK(v, v, PARTNER, 4)); \
+    if (LANES > 8) v = combine(v, PICK(v, v, PARTNER, 8)); \
+    return v
+#define PLUS(a, b) ((a) + (b))
+static CYTHON_INLINE vec sum_of_lanes(vec v) { ACROSS_LANES(PLUS); }
+static CYTHON_INLINE vec max_of_lanes(vec v) { ACROSS_LANES(at_least); }
+
 /* Transposes LANES vectors in place, by interleaving the first half of them with the second. */
 #define INTERLEAVED_HALF(i, k) (k * LANES / 2 + (i) / 2 + (i) % 2 * LANES)
 static CYTHON_INLINE void transpose(vec *rows) {

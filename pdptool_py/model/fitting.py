@@ -8,7 +8,7 @@ from pdptool_py.model.symbols import Places
 from pdptool_py.model.targets import check_targets
 from pdptool_py.model.wiring import Pool, Pools
 
-_WEIGHT_BY_FREQUENCY: tuple[str, ...] = ()  # the programs that do
+_WEIGHT_BY_FREQUENCY: tuple[str, ...] = ("bp", "srn")  # the programs that do
 
 
 def labels_for(pool: Pool, pools: Pools, patterns: Patterns | None) -> tuple[str, ...]:

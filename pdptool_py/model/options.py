@@ -24,6 +24,13 @@ OPTIONS = table(
         "Present sequences in file order, or in a new random order each epoch",
         choices=("strain", "ptrain"),
     ),
+    Option(
+        "optimizer",
+        "choice",
+        "momentum",
+        "The update rule: PDPTool's, Adam, delta-bar-delta or Doug's momentum",
+        choices=("momentum", "adam", "dbd", "dougs"),
+    ),
     Option("lrate", "number", 0.5, "Learning rate", low=0),
     Option("momentum", "number", 0.9, "Share of the last weight change that is repeated", 0, 1),
     Option("wdecay", "number", 0.0, "Share of each weight that is removed at an update", low=0),
@@ -45,11 +52,32 @@ OPTIONS = table(
     Option("follow", "flag", False, "Compute gcor, the cosine of successive gradients"),
     Option("mu", "number", 0.0, "Share of the old context that is added to the new", -1, 1),
     Option("clearval", "number", 0.5, "Context at a sequence's start; negative never resets it"),
+    Option("bptt", "flag", False, "Pass error back through the context, to earlier steps"),
     Option("fastrun", "flag", False, "Fast mode: report once per epoch at the finest"),
-    Option("threads", "integer", 0, "Cores for a large network; 0 is two if there are two", 0, 2),
+    Option("threads", "integer", 0, "Most threads for a large job; 0 is one a core", 0, 1024),
+    Option(
+        "precision",
+        "choice",
+        "double",
+        "Of the engine's arithmetic; single is quicker, and keeps about 7 digits",
+        choices=("double", "single"),
+    ),
+    Option(
+        "loop",
+        "choice",
+        "auto",
+        "The compiled loop that trains; auto is the quickest that can",
+        choices=("auto", "general", "online", "narrow", "lanes"),
+    ),
     Option("trainset", "text", "", "Name of the patterns to train on"),
     Option("testset", "text", "", "Name of the patterns to test on"),
 )
+TRAINMODE_WITH_RTRAIN = replace(
+    OPTIONS["trainmode"],
+    help="Present sequences in file order, in a new random order each epoch, or drawn by frequency",
+    choices=("strain", "ptrain", "rtrain"),
+)
+_ADAM_LRATE = 0.001
 
 
 def options_named(names: str, **defaults: Any) -> dict[str, Option]:
@@ -97,6 +125,8 @@ class Options(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         if name in self.given:
             return self.given[name]
+        if name == "lrate" and self.given.get("optimizer") == "adam":
+            return _ADAM_LRATE
         default = self.table[name].default
         return default if self._leader is None else self._leader.get(name, default)
 

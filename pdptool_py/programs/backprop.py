@@ -2,36 +2,37 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pdptool_py.errors import NetworkError, PatternError
-from pdptool_py.model.cores import threads_for
-from pdptool_py.model.options import UNITS, Options, options_named
+from pdptool_py.errors import NetworkError, OptionError, PatternError
+from pdptool_py.model.design import check_memory
+from pdptool_py.model.options import TRAINMODE_WITH_RTRAIN, Options, options_named
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.rows import Rows, holds_numbers
 from pdptool_py.model.stream import Stream
+from pdptool_py.model.values import table
 from pdptool_py.model.wiring import Pool, Pools
-from pdptool_py.programs.base import Program
+from pdptool_py.programs.base import TRAIN, Program
+from pdptool_py.programs.graph import (
+    COUNTERS,
+    FEATURES,
+    PRIVATE_MATRICES,
+    ROLES,
+    Plan,
+    configure_graph,
+    laid_out,
+)
+from pdptool_py.programs.loops import choose_loop
 
 if TYPE_CHECKING:
     from pdptool_py._fast import Backprop, Machine
 
-ROLES = ("bias", "input", "context", "hidden", "output")
-_SIGNS = {"prandom": 1, "nrandom": -1}
-
-
-class Plan(NamedTuple):
-    """A network in the engine's terms."""
-
-    pools: list[tuple[int, int, int, bool]]  # role, units, the pool it copies, feeds a context
-    matrices: list[tuple[int, int, int]]  # receivers, senders, sign
-    links: list[tuple[int, list[tuple[int, int]]]]  # receiver, [(sender, matrix)]; senders first
+_BYTES_PER_UNIT_AND_STEP = 16
 
 
 def _senders(pool: Pool) -> list[Pool]:
@@ -53,20 +54,6 @@ def _role(pool: Pool) -> int:
     return ROLES.index("context" if pool.is_context else pool.type)
 
 
-def laid_out(pools: Pools, roles: list[tuple[int, int, int, bool]], order: list[Pool]) -> Plan:
-    """The plan for pools in these roles, of which those in `order` are computed."""
-    groups = pools.weight_groups()
-    matrix_of = {projection: index for index, group in enumerate(groups) for projection in group}
-    return Plan(
-        roles,
-        [(*group[0].shape, _SIGNS.get(group[0].constraint_type, 0)) for group in groups],
-        [
-            (pool.index, [(each.sender.index, matrix_of[each]) for each in pool.proj])
-            for pool in order
-        ],
-    )
-
-
 def plan(pools: Pools) -> Plan:
     source = {pool: pool.proj[0].sender for pool in pools if pool.is_context}
     looped = _upstream(source.values())
@@ -81,41 +68,18 @@ def plan(pools: Pools) -> Plan:
     )
 
 
-def learning_of(train: Options) -> dict[str, Any]:
-    return {
-        "lflag": train["lflag"],
-        "follow": train["follow"],
-        "idle_updates": train.get("idleupdate", True),
-        "grain": UNITS.index(train["lgrain"]),
-        "grain_size": train["lgrainsize"],
-    }
-
-
-def lrates_of(pools: Pools, train: Options) -> tuple[list[float], list[bool]]:
-    """Each matrix's learning rate, and whether it is frozen."""
-    own = [group[0].lrate for group in pools.weight_groups()]
-    lrates = [train["lrate"] if math.isnan(lrate) else lrate for lrate in own]
-    return lrates, [lrate == 0 for lrate in own]
-
-
-def rules_of(options: Options, train: Options) -> dict[str, Any]:
-    clearval = options.get("clearval", 0.5)
-    return {
-        "tmax": options["tmax"],
-        "errmargin": options["errmargin"],
-        "cross_entropy": options["errmeas"] == "cee",
-        "mu": options.get("mu", 0.0),
-        "resets": clearval >= 0,
-        "first_context": clearval if clearval >= 0 else 0.5,
-        "momentum": train["momentum"],
-        "wdecay": train["wdecay"],
-    }
-
-
 @dataclass(frozen=True)
 class FeedForward(Program):
-    private_matrices: tuple[str, ...] = ("last_wed",)
-    counters: tuple[str, ...] = (*Program.counters, "holds_wed", "since_update")
+    features: frozenset[str] = FEATURES
+    private_vectors: tuple[str, ...] = ("waiting_context",)
+    private_matrices: tuple[str, ...] = PRIVATE_MATRICES
+    counters: tuple[str, ...] = (
+        *Program.counters,
+        *COUNTERS,
+        "holds_wed",
+        "waiting_steps",
+        "steps_chosen",
+    )
 
     def check_pool(self, pool: Pool) -> None:
         if pool.type == "input":
@@ -165,24 +129,47 @@ class FeedForward(Program):
         none = Rows(patterns.nsteps, pools.width("output"), np.full(patterns.nsteps, -1, np.int32))
         return Patterns.from_rows(patterns.input_rows, none, patterns.lengths, patterns.names)
 
+    def check_run(self, process: int, patterns: Patterns, pools: Pools, options: Options) -> None:
+        if process != TRAIN or not options.get("bptt"):
+            return
+        if not any(pool.is_context for pool in pools):
+            raise OptionError("bptt passes error through context pools, and there is none.")
+        by_pattern, size = options["lgrain"] == "pattern", options["lgrainsize"]
+        if by_pattern and size == 1:
+            raise OptionError(
+                "bptt passes error back only as far as the last update, so it does nothing with "
+                "an update after every pattern. Set lgrain to 'sequence', or raise lgrainsize."
+            )
+        steps = int(patterns.lengths.max())
+        if options["clearval"] < 0:
+            steps = patterns.nsteps if options["lgrain"] == "epoch" else steps * size
+        steps = min(steps, size if by_pattern else patterns.nsteps)
+        check_memory(
+            steps * sum(pool.nunits + 16 for pool in pools) * _BYTES_PER_UNIT_AND_STEP,
+            f"bptt over {steps:,} steps",
+            "Set lgrain to 'pattern', and lgrainsize to fewer steps.",
+        )
+
     def build(self, kernel: Any, pools: Pools, stream: Stream) -> Machine:
-        engine: Machine = kernel.Backprop(stream.bits, plan(pools))
+        engine: Backprop = kernel.Backprop(stream.bits, plan(pools))
+        engine.stream = stream
         return engine
 
     def configure(self, engine: Backprop, pools: Pools, train: Options, test: Options) -> None:
-        threads = threads_for(train["threads"])
-        rules = (rules_of(train, train), rules_of(test, train), learning_of(train))
-        engine.configure(*rules, *lrates_of(pools, train), threads)
-        engine.set_schedule(train["trainmode"] == "ptrain", train["ecrit"])
+        configure_graph(engine, pools, train, test)
+        choose_loop(engine, pools, train)
 
 
 _TRAIN = (
-    "nepochs trainmode lrate momentum wdecay wrange lgrain lgrainsize idleupdate ecrit tmax "
-    "errmeas errmargin lflag follow fastrun threads trainset"
+    "nepochs trainmode optimizer lrate momentum wdecay wrange lgrain lgrainsize idleupdate ecrit "
+    "tmax errmeas errmargin lflag follow fastrun threads loop trainset"
 )
 _TEST = "tmax errmeas errmargin testset"
+_ORDERS = table(TRAINMODE_WITH_RTRAIN)
 
-BP = FeedForward("bp", options_named(_TRAIN), options_named(_TEST))
+BP = FeedForward("bp", options_named(_TRAIN) | _ORDERS, options_named(_TEST))
 SRN = FeedForward(
-    "srn", options_named(f"{_TRAIN} mu clearval"), options_named(f"{_TEST} mu clearval")
+    "srn",
+    options_named(f"{_TRAIN} mu clearval bptt") | _ORDERS,
+    options_named(f"{_TEST} mu clearval"),
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -23,6 +24,25 @@ if TYPE_CHECKING:
 
 TRAIN, TEST = 0, 1
 PROCESSES = ("train", "test")
+
+
+def starting_range(projection: Projection, train: Options) -> float:
+    """wrange, unless it was left unset and the receivers are not logistic.
+
+    Those need a net input of moderate size, so each of a pool's projections, but for its bias,
+    adds an equal share of a variance of 1 (for relu, 2) if its senders have a variance of 1.
+    """
+    receiver = projection.receiver
+    if "wrange" in train.given or receiver.actfunction == "logistic":
+        return float(train["wrange"])
+    weighted = [each for each in receiver.proj if each.sender.type != "bias"]
+    senders = sum(each.sender.nunits for each in weighted)
+    if projection in weighted:
+        mask = projection.mask
+        links = projection.shape[1] if mask is None else mask.sum() / receiver.nunits
+        senders = links * len(weighted)
+    variance = 2 if receiver.actfunction == "relu" else 1
+    return min(1.0, math.sqrt(12 * variance / max(senders, 1)))
 
 
 @dataclass(frozen=True)
@@ -131,6 +151,6 @@ class Program(ABC):
             return np.full(projection.shape, projection.constraint, float)
         offset = {"prandom": 0.0, "nrandom": 1.0}.get(projection.constraint_type, 0.5)
         weights = np.subtract(stream.rand(*projection.shape), offset, order="C")
-        weights *= train["wrange"]
+        weights *= starting_range(projection, train)
         weights += 0.0  # a wrange of 0 must not leave -0
         return weights

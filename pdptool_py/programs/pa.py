@@ -13,8 +13,9 @@ from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.stream import Stream
 from pdptool_py.model.values import Option, table
 from pdptool_py.model.wiring import Pool, Pools
-from pdptool_py.programs.backprop import BP, lrates_of, plan
+from pdptool_py.programs.backprop import BP, plan
 from pdptool_py.programs.base import Program
+from pdptool_py.programs.graph import lrates_of
 
 if TYPE_CHECKING:
     from pdptool_py._fast import Associator, Machine, SingleLayer

@@ -17,8 +17,8 @@ from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.stream import Stream
 from pdptool_py.model.values import Floats, Ints, Option, table
 from pdptool_py.model.wiring import Pool, Pools
-from pdptool_py.programs.backprop import ROLES, laid_out, learning_of, lrates_of, rules_of
 from pdptool_py.programs.base import TRAIN, Program
+from pdptool_py.programs.graph import ROLES, laid_out, learning_of, lrates_of, rules_of
 
 if TYPE_CHECKING:
     from pdptool_py._fast import Machine, Recurrent

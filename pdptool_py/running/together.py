@@ -61,7 +61,7 @@ def _train_in_lanes(kernel: Any, group: list[Runner], nepochs: int) -> dict[Runn
     outcomes: dict[Runner, Outcome] = {}
     waiting, running = group[::-1], list[Runner]()
     while waiting or running:
-        while waiting and len(running) < kernel.lanes():
+        while waiting and len(running) < kernel.lanes_per_vector():
             running.append(network := waiting.pop())
             network.trained, network.shown_patterns = True, network.store.bound[TRAIN]
             network.store.engine.abandon(TEST)

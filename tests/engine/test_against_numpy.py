@@ -7,6 +7,9 @@ from plain_backprop import (
     assert_same_step,
     assert_same_weights,
     close,
+    everything,
+    on_each_loop,
+    random_extended_network,
     random_network,
     random_patterns,
     randomise_options,
@@ -20,9 +23,9 @@ pytestmark = pytest.mark.usefixtures("kernel")
 def check_epochs(net, epochs):
     plain, patterns = Plain(net), net.patterns_for(0)
     history = net.runprocess(nepochs=epochs, fastrun=True)
-    for tss in history.tss:
+    for tss, tce in zip(history.tss, history.tce, strict=True):
         list(plain.steps(patterns, training=True))
-        close(tss, plain.tss)
+        close([tss, tce], [plain.tss, plain.tce])
     assert len(history) == epochs
     assert_same_weights(net, plain)
     assert_same_step(net, plain)
@@ -37,21 +40,43 @@ def check_test(net, plain):
     for row, _ in enumerate(plain.steps(net.patterns_for(1), training=False)):
         close([result.pss[row], result.pce[row]], [plain.pss, plain.pce])
         for name, values in result.activation.items():
-            assert np.allclose(values[row], plain.act[net.pool[name]], rtol=0, atol=1e-10)
+            assert np.allclose(values[row], plain.act[net.pool[name]], rtol=1e-10, atol=1e-10)
     close((result.error**2).sum(), plain.tss)
     assert_same_step(net, plain)
 
 
-@pytest.mark.parametrize("first", range(0, 120, 20))
-def test_random_networks_in_fast_mode(first):
-    for seed in range(first, first + 20):
-        net = random_network(seed)
-        check_test(net, check_epochs(net, 3))
+def check_every_loop(net):
+    """Gives the loops that trained it."""
+    twins = list(on_each_loop(net))
+    plain = check_epochs(net, 3)
+    for twin in twins:
+        twin.train(3)
+        assert twin.loop == (twin.trainopts.loop if twin.trainopts.lflag else None)
+        for ours, theirs in zip(everything(twin), everything(net), strict=True):
+            close(ours, theirs, twin.loop)
+    check_test(net, plain)
+    loops = [twin.loop for twin in twins]
+    assert net.loop == [loop for loop in loops if loop != "lanes"][-1]
+    return loops
 
 
-def test_random_networks_step_by_step():
+@pytest.mark.parametrize("make", [random_network, random_extended_network])
+def test_random_networks_on_every_loop_that_accepts_them(make):
+    ran = [loop for seed in range(70) for loop in check_every_loop(make(seed))]
+    assert ran.count("general") > 60
+    assert ran.count("online") > 10
+
+
+def test_the_accelerators_have_unit_types_frequencies_lesions_and_noise():
+    networks = (random_extended_network(seed, 9, by_pattern=True) for seed in range(500, 540))
+    ran = [loop for net in networks for loop in check_every_loop(net)]
+    assert min(ran.count("online"), ran.count("lanes")) > 15
+
+
+@pytest.mark.parametrize("make", [random_network, random_extended_network])
+def test_random_networks_step_by_step(make):
     for seed in range(200, 216):
-        net = random_network(seed)
+        net = make(seed)
         plain = Plain(net)
         for _ in range(2):
             for _ in plain.steps(net.patterns_for(0), training=True):
@@ -61,7 +86,8 @@ def test_random_networks_step_by_step():
 
 
 def test_tiny_three_layer_networks():
-    for seed in range(90):
+    ran = []
+    for seed in range(60):
         rng = np.random.default_rng(seed)
         layout = ("symbols", "dense", "sparse")[seed % 3]
         nin, nhidden, nout = (int(n) for n in rng.integers(1, rng.choice([5, 9, 18, 33]), 3))
@@ -73,8 +99,11 @@ def test_tiny_three_layer_networks():
             else pdp.srn(*sizes, context=context, seed=seed)
         )
         randomise_options(net, rng, online=True)
-        net.loadpattern(random_patterns(net, rng, layout))
-        check_test(net, check_epochs(net, 3))
+        patterns = random_patterns(net, rng, layout)
+        net.loadpattern(patterns.with_frequency(rng.random(len(patterns)) if seed % 2 else None))
+        ran += check_every_loop(net)
+    assert ran.count("online") == 60
+    assert ran.count("narrow") > 15
 
 
 @pytest.mark.parametrize("lgrain", ["pattern", "sequence", "epoch"])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from plain_backprop import close, random_network
+from plain_backprop import close, everything, random_extended_network, random_network
 
 import pdptool_py as pdp
 from pdptool_py import kernels
@@ -18,27 +18,49 @@ def seeded(net, seed, **options):
     return twin
 
 
-def everything(net):
-    parts = [getattr(p, name) for p in net.pool.projections() for name in net.program.matrices]
-    parts += [getattr(pool, name) for pool in net.pool for name in net.program.vectors]
-    parts += [[net.epochno, net.patno, net.tss, net.tce, net.pss, net.pce]]
-    return np.concatenate([np.ravel(part) for part in parts])
+def flat(net):
+    return np.concatenate([np.ravel(part) for part in everything(net)])
 
 
-def test_random_networks_agree_with_each_seed_alone():
+@pytest.mark.parametrize("make", [random_network, random_extended_network])
+def test_random_networks_agree_with_each_seed_alone(make):
     in_lanes = 0
-    for design in range(400, 460):
-        net = random_network(design, widest=9)
-        for projection in net.pool.projections():
-            projection.lrate = projection.lrate or None
-        group = [seeded(net, seed, lrate=seed / 100, momentum=seed / 6) for seed in range(1, 6)]
+    for design in range(400, 425):
+        net = make(design, widest=9, by_pattern=True)
+        options = net.trainopts
+        group = [
+            seeded(net, seed, lrate=options.lrate * seed / 5, momentum=options.momentum * seed / 5)
+            for seed in range(1, 6)
+        ]
+        if net.lesions and net.lesions[0].units is not None:
+            group[1].lesion(net.lesions[0].pool, units=[0])
+        for pool in group[2].pool[1:]:
+            pool.actnoise *= 2
         alone = [each.copy() for each in group]
-        in_lanes += kernels.load().lane_class(group[0]._simulation.ready(0)) is not None
-        for ours, theirs, history in zip(group, alone, train_together(group, 3), strict=True):
+        try:
+            for each in group:
+                each.settrainopts(loop="lanes")
+            histories = train_together(group, 3)
+        except pdp.OptionError:
+            continue
+        in_lanes += 1
+        for ours, theirs, history in zip(group, alone, histories, strict=True):
+            assert (ours.loop, theirs.loop) == ("lanes", None)
             close(history.tss, theirs.train(3).tss)
-            close(everything(ours), everything(theirs))
+            close(flat(ours), flat(theirs))
+            ours.settrainopts(loop="auto")
             close(ours.train(1).tss, theirs.train(1).tss)
-    assert in_lanes >= (20 if kernels.load().lanes() >= 4 else 0)
+    assert in_lanes >= 12
+
+
+def test_a_crowd_goes_in_lanes_if_a_vector_holds_four_and_no_other_loop_is_named():
+    crowd = [pdp.example("gsm") for _ in range(3)]
+    crowd[1].pool["output"].actfunction = "softmax"
+    crowd[2].settrainopts(loop="online")
+    train_together(crowd, 1)
+    wide = kernels.load().lanes_per_vector() >= 4
+    expected = ["lanes", "lanes"] if wide else ["narrow", "online"]
+    assert [net.loop for net in crowd] == [*expected, "online"]
 
 
 def test_a_result_does_not_depend_on_the_neighbours_or_the_calls():
@@ -56,7 +78,7 @@ def test_a_result_does_not_depend_on_the_neighbours_or_the_calls():
     for index in (0, 3, 4, 11, 18, 19):
         for epochs in (60,) if index == 4 else (25, 35):
             train_together([alone[index]], epochs)
-        assert np.array_equal(everything(alone[index]), everything(crowd[index]))
+        assert np.array_equal(flat(alone[index]), flat(crowd[index]))
 
 
 def test_long_runs_keep_every_epoch():

@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from plain_backprop import close, random_network
+from plain_backprop import close, random_extended_network, random_network
 
 import pdptool_py as pdp
 
@@ -15,7 +15,8 @@ pytestmark = pytest.mark.usefixtures("kernel")
 def networks():
     yield pdp.example("gsm")
     yield pdp.example("encoder838")
-    yield from map(random_network, range(300, 325))
+    yield from map(random_network, range(300, 312))
+    yield from map(random_extended_network, range(312, 337))
 
 
 def state(net):

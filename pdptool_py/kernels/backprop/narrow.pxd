@@ -1,18 +1,19 @@
-# Pattern-by-pattern training of a three-layer network whose pools are a few vectors wide.
+# The narrow loop: pattern-by-pattern training of a three-layer network a few vectors wide.
 #
 # There the cost is not the work but the wait: each step's hidden units need the last step's
 # deltas. So values stay in registers, and the last update's effect on the net input is added
-# as a single product, while the update itself is made off to one side.
+# as a single product, so that the update itself is not waited for. See docs/engine.md.
 
 from libc.string cimport memset
 
+from pdptool_py.kernels.backprop.online.loop cimport start_online
 from pdptool_py.kernels.backprop.online.pool cimport Online
 from pdptool_py.kernels.backprop.online.rows cimport (
     LEARN, READ, READ_IDLED, Changes, Idling, Panel, Sums, clear_sums, idling_after, no_idling,
     panel_of, scan_row,
 )
-from pdptool_py.kernels.backprop.pools cimport set_context
-from pdptool_py.kernels.common.inlining cimport not_inlined
+from pdptool_py.kernels.common.functions cimport logistic
+from pdptool_py.kernels.common.inlining cimport not_inlined, with_width
 from pdptool_py.kernels.common.patterns cimport Step, read_input
 from pdptool_py.kernels.common.vector cimport (
     LANES, MOST_LANES, real, size, splat, store, totals, vec,
@@ -20,10 +21,13 @@ from pdptool_py.kernels.common.vector cimport (
 from pdptool_py.kernels.graph.graph cimport (
     BIAS, CONTEXT, HIDDEN, INPUT, OUTPUT, Graph, Link, Pool, Units, takes_error,
 )
+from pdptool_py.kernels.graph.pools cimport set_context
 from pdptool_py.kernels.graph.product cimport weighed_deltas
-from pdptool_py.kernels.graph.rules cimport (
-    Rules, Score, clipped, count_factors, logistic, output_delta, score_output, slope, target_of,
+from pdptool_py.kernels.graph.rules cimport Rules
+from pdptool_py.kernels.graph.scoring cimport (
+    Score, add_weighted, clear_score, count_factors, output_delta, score_output, target_of,
 )
+from pdptool_py.kernels.graph.units cimport clipped, slope
 
 cdef enum:
     NARROW = 4  # vectors; with weight decay only two, to keep the build small
@@ -115,13 +119,13 @@ cdef inline vec error_behind(const real* weight, const vec* deltas, size width) 
 
 cdef inline void narrow_steps(
     const Narrow* plan, Online* online, const Step* tape, size count, bint idle_updates,
-    size hidden, size output, bint decays,
+    bint decays, size hidden, size output,
 ) noexcept nogil:
     """`hidden` and `output` are those pools' widths in vectors."""
     cdef Graph* graph = online.graph
     cdef Narrow narrow = plan[0]
     cdef Rules rules = graph.rules[0]
-    cdef Score score = graph.workers[0].score
+    cdef Score score = online.shares[0].score, earlier, own
     cdef Idling update = idling_after(no_idling(), &rules), idling
     cdef Units units = graph.units[0]
     cdef const Step* step
@@ -165,6 +169,9 @@ cdef inline void narrow_steps(
             )
         else:
             scan_sources(&outer, to_output, 2, before, now, &outward, &update, output, READ, 0, -1)
+        if step.frequency != 1:
+            earlier = score
+            clear_score(&score)
         for j in range(output):
             x = clipped(outer.now[j])
             activation = logistic(x)
@@ -174,6 +181,13 @@ cdef inline void narrow_steps(
             )
             error = score_output(x, activation, target, &rules, &score)
             deltas[j] = output_delta(error, activation, &rules)
+        if step.frequency != 1:
+            own = score
+            add_weighted(&earlier, &own, step.frequency)
+            score = earlier
+            for j in range(output):
+                deltas[j] = splat(step.frequency) * deltas[j]
+        for j in range(output):
             outward.before[j] = lrate * deltas[j]
         if pending:
             scan_sources(
@@ -196,41 +210,27 @@ cdef inline void narrow_steps(
     if pending:
         scan_sources(&unused, to_hidden, 3, now, now, &inward, &update, hidden, LEARN, decays, -1)
         scan_sources(&unused, to_output, 2, now, now, &outward, &update, output, LEARN, decays, -1)
-    online.traces.now, online.traces.before, graph.workers[0].score = now, before, score
+    online.traces.now, online.traces.before, online.shares[0].score = now, before, score
 
 
 cdef inline void narrow_outputs(
     const Narrow* narrow, Online* online, const Step* tape, size count, bint idle_updates,
-    size hidden, bint decays,
+    bint decays, size hidden,
 ) noexcept nogil:
-    if narrow.output.vectors == 1:
-        narrow_steps(narrow, online, tape, count, idle_updates, hidden, 1, decays)
-    elif narrow.output.vectors == 2 or decays:
-        narrow_steps(narrow, online, tape, count, idle_updates, hidden, 2, decays)
-    elif narrow.output.vectors == 3:
-        narrow_steps(narrow, online, tape, count, idle_updates, hidden, 3, decays)
-    else:
-        narrow_steps(narrow, online, tape, count, idle_updates, hidden, 4, decays)
-
-
-cdef inline void narrow_hiddens(
-    const Narrow* narrow, Online* online, const Step* tape, size count, bint idle_updates,
-    bint decays,
-) noexcept nogil:
-    if narrow.hidden.vectors == 1:
-        narrow_outputs(narrow, online, tape, count, idle_updates, 1, decays)
-    elif narrow.hidden.vectors == 2 or decays:
-        narrow_outputs(narrow, online, tape, count, idle_updates, 2, decays)
-    elif narrow.hidden.vectors == 3:
-        narrow_outputs(narrow, online, tape, count, idle_updates, 3, decays)
-    else:
-        narrow_outputs(narrow, online, tape, count, idle_updates, 4, decays)
+    cdef size output = narrow.output.vectors
+    if not decays:
+        with_width(output, narrow_steps, narrow, online, tape, count, idle_updates, False, hidden)
+    elif hidden <= 2 and output == 1:
+        narrow_steps(narrow, online, tape, count, idle_updates, True, hidden, 1)
+    elif hidden <= 2:
+        narrow_steps(narrow, online, tape, count, idle_updates, True, hidden, 2)
 
 
 cdef inline not_inlined train_narrow(
     const Narrow* narrow, Online* online, const Step* tape, size count, bint idle_updates
 ) noexcept nogil:
-    if online.graph.rules.wdecay != 0:
-        narrow_hiddens(narrow, online, tape, count, idle_updates, True)
-    else:
-        narrow_hiddens(narrow, online, tape, count, idle_updates, False)
+    cdef bint decays = online.graph.rules.wdecay != 0
+    start_online(online)
+    with_width(
+        narrow.hidden.vectors, narrow_outputs, narrow, online, tape, count, idle_updates, decays
+    )

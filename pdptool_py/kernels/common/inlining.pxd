@@ -5,12 +5,18 @@ cdef extern from * nogil:
     """
     /* Ends the forced-inline declaration that Cython has begun, and starts an ordinary one. */
     static inline void inlining_ends(void) {}
-    #define not_inlined void inlining_ends(void); static __attribute__((noinline, unused)) void
+    #ifdef __clang__
+    #define ONE_COPY __attribute__((noinline, unused))
+    #else
+    #define ONE_COPY __attribute__((noinline, noclone, unused))
+    #endif
+    #define not_inlined void inlining_ends(void); static ONE_COPY void
 
     #define with_width(width, function, ...) do { \\
-        if ((width) == 4) function(__VA_ARGS__, 4); \\
-        else if ((width) == 1) function(__VA_ARGS__, 1); \\
-        else if ((width) == 2) function(__VA_ARGS__, 2); \\
+        Py_ssize_t vectors_ = (width); \\
+        if (vectors_ == 4) function(__VA_ARGS__, 4); \\
+        else if (vectors_ == 1) function(__VA_ARGS__, 1); \\
+        else if (vectors_ == 2) function(__VA_ARGS__, 2); \\
         else function(__VA_ARGS__, 3); \\
     } while (0)
     """

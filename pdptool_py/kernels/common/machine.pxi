@@ -9,10 +9,10 @@ from pdptool_py.kernels.common.memory cimport allocate, checked, writable
 from pdptool_py.kernels.common.patterns cimport Corpus, Step, check_range, view_corpus
 from pdptool_py.kernels.common.place cimport (
     COUNTED, CRITERION, DIVERGED, HISTORY_COLUMNS, HISTORY_EPOCHS, LONGEST_TAPE, MOST_MEASURES,
-    PATTERN, PAUSED, SEQUENCE, STOPPED, TEST, TRAIN, WORK_PER_POLL, WORK_PER_TAPE, Place, Process,
-    start_place, write_tape,
+    PATTERN, PAUSED, PERMUTED, SAMPLED, SEQUENCE, STOPPED, TEST, TRAIN, WORK_PER_POLL,
+    WORK_PER_TAPE, Place, Process, start_place, write_tape,
 )
-from pdptool_py.kernels.common.shuffle cimport bitgen_t, generator_of, shuffle
+from pdptool_py.kernels.common.shuffle cimport bitgen_t, generator_of, sample, shuffle
 from pdptool_py.kernels.common.vector cimport (
     flush_denormals, keep_row, real, restore_denormals, size,
 )
@@ -40,11 +40,11 @@ cdef class Machine:
     cdef double* measures[MOST_MEASURES]  # a test's records of one number per step
     cdef size record_steps
     cdef object records
-    cdef bint clocked  # patterns last for `repeats` steps
+    cdef bint clocked  # every process needs `repeats`; otherwise it may have them or not
     cdef bint busy
     cdef bint polled
     cdef object failure
-    cdef bint permuted
+    cdef int trainmode
     cdef double ecrit
     cdef public object on_poll
     cdef public bint stop_requested
@@ -52,6 +52,7 @@ cdef class Machine:
     cdef public bint diverged
     cdef public int shown
     cdef public long long epochno
+    cdef public long long tests_begun
     cdef public double gcor
     cdef readonly long long remaining
 
@@ -62,7 +63,7 @@ cdef class Machine:
         self.generator = generator_of(bit_generator)
         self.tape = <Step*>allocate(self.arena, LONGEST_TAPE, sizeof(Step))
         self.history = <double*>allocate(self.arena, HISTORY_EPOCHS * HISTORY_COLUMNS, 8)
-        self.step_work = 1000
+        self.step_work, self.processes[TRAIN].weighted = 1000, True
         self.processes[TRAIN].place.last_target = self.processes[TEST].place.last_target = -1
 
     # What a program supplies.
@@ -87,7 +88,7 @@ cdef class Machine:
         pass
 
     cdef void repeat(self, int process, size pattern, size first, size end) noexcept nogil:
-        """In place of `present`, if `clocked`: run these ticks or cycles of one pattern."""
+        """In place of `present`, if there are `repeats`: run these ticks of one pattern."""
         pass
 
     cdef void finish_updates(self, int process, bint pass_ended) noexcept nogil:
@@ -98,8 +99,19 @@ cdef class Machine:
         """Whether the weights are still numbers."""
         return True
 
+    cdef bint has_overflowed(self, int process) noexcept nogil:
+        """Whether unbounded units have left the numbers, though the weights may not have."""
+        return False
+
+    cdef void begin_call(self, int process) noexcept nogil:
+        pass
+
     cdef void end_call(self, int process) noexcept nogil:
         """Fill in whatever else the user may now look at."""
+        pass
+
+    cdef void leave_call(self) noexcept nogil:
+        """Tidy up, after `end_call`."""
         pass
 
     # Set-up and state.
@@ -134,14 +146,15 @@ cdef class Machine:
     def set_repeats(self, int process, size repeats):
         """Set how long a pattern lasts. A pass is abandoned if it began with another length."""
         cdef Process* target = self.process_at(process)
-        if not self.clocked or repeats < 1:
+        if repeats < self.clocked:
             raise ValueError("patterns cannot last that long")
         target.place.under_way &= self.last_repeats[process] == repeats
         target.repeats = self.last_repeats[process] = repeats
 
-    def set_schedule(self, bint permuted, double ecrit):
+    def set_schedule(self, int trainmode, double ecrit):
         self.check_idle()
-        self.permuted, self.ecrit = permuted, ecrit
+        self.trainmode, self.ecrit = trainmode, ecrit
+        self.processes[TRAIN].weighted = trainmode != SAMPLED
 
     def place(self, int process):
         return self.processes[process != TRAIN].place
@@ -170,7 +183,7 @@ cdef class Machine:
             check_range(sequences, place.count, 0, target.corpus.nsequences)
             i = sequences[place.position]
             if place.step < 0 or place.presented < 0 or not (
-                self.clocked or place.step < starts[i + 1] - starts[i]
+                self.clocked or process == TEST or place.step < starts[i + 1] - starts[i]
             ):
                 raise ValueError("the place is outside its sequence")
             for i in range(place.count):
@@ -182,6 +195,7 @@ cdef class Machine:
         cdef Place place = self.process_at(process).place
         start_place(&place, len(order))
         self.set_place(process, place, order)
+        self.tests_begun += process == TEST
         self.begin_pass(process)
 
     def read_vector(self, str name, size index, int process):
@@ -206,8 +220,8 @@ cdef class Machine:
         measures = list(measures)
         measures += measures[-1:] * MOST_MEASURES  # so that no pointer is left unset
         self.records = (measures, dict(activations), dict(errors))
-        for i in range(MOST_MEASURES if measures else 0):
-            self.measures[i] = writable(measures[i], steps)
+        for i, values in enumerate(measures[:MOST_MEASURES]):
+            self.measures[i] = writable(values, steps)
         for i in range(self.npools):
             count = steps * self.units_in(i)
             self.record_pool(
@@ -262,20 +276,26 @@ cdef class Machine:
         self.shown, self.remaining = process, count
         with nogil:
             saved = flush_denormals()
+            self.begin_call(process)
             outcome = self.walk(process, unit, passes, saved)
             self.end_call(process)
+            self.leave_call()
             restore_denormals(saved)
         self.busy = False
+        self.raise_failure()
+        return outcome
+
+    cdef int raise_failure(self) except -1:
         if self.failure is not None:
             failure, self.failure = self.failure, None
             raise failure
-        return outcome
+        return 0
 
     cdef int walk(self, int which, int unit, long long passes, unsigned saved) noexcept nogil:
         cdef Process* process = &self.processes[which]
         cdef Place* place = &process.place
         # A test only reads its weights, and gains from taking many steps at once.
-        cdef size work = WORK_PER_TAPE * (4 if which == TEST and not self.clocked else 1)
+        cdef size work = WORK_PER_TAPE * (4 if which == TEST and process.repeats == 0 else 1)
         cdef size room = max(1, min(<size>LONGEST_TAPE, work // self.step_work))
         cdef size count, sequences, ended
         cdef int outcome = -1
@@ -284,7 +304,7 @@ cdef class Machine:
                 self.start_pass(which)
             sequences = min(self.remaining, room) if unit == SEQUENCE else room
             count = min(self.remaining, room) if unit == PATTERN else room
-            if self.clocked:
+            if process.repeats > 0:
                 count = self.run_clock(which, count, &sequences)
             else:
                 count = write_tape(process, self.tape, count, &sequences)
@@ -326,8 +346,11 @@ cdef class Machine:
         cdef Process* process = &self.processes[which]
         cdef size i, count = process.corpus.nsequences
         start_place(&process.place, count)
-        if which == TRAIN and self.permuted:
+        self.tests_begun += which == TEST
+        if which == TRAIN and self.trainmode == PERMUTED:
             shuffle(self.generator, process.order, count, process.keys, process.buckets)
+        elif which == TRAIN and self.trainmode == SAMPLED:
+            sample(self.generator, process.order, count, process.corpus.frequency, process.keys)
         else:
             for i in range(count):
                 process.order[i] = <int>i
@@ -342,6 +365,8 @@ cdef class Machine:
             outcome = CRITERION
         if which == TRAIN and not self.weights_are_finite():
             self.diverged = True
+            outcome = DIVERGED
+        elif self.has_overflowed(which):
             outcome = DIVERGED
         return outcome
 

@@ -7,15 +7,15 @@ from cpython.buffer cimport (
     PyObject_GetBuffer,
 )
 
+from pdptool_py.kernels.common.inlining cimport not_inlined
 from pdptool_py.kernels.common.vector cimport SINGLE, real, size
 
 
-cdef inline void* checked(array, char kind, size count) except NULL:
-    """The address of an array of at least `count` float64 ('d'), int32 ('i') or bool ('?')."""
+cdef inline not_inlined find_values(void** address, array, char kind, size count) except *:
     cdef Py_buffer view
     cdef size itemsize = 8 if kind == b"d" else 4 if kind == b"i" else 1
     PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT)
-    cdef void* address = view.buf
+    address[0] = view.buf
     cdef bint fits = (
         view.itemsize == itemsize
         and (view.format[0] == kind or (kind == b"i" and view.format[0] == b"l"))
@@ -24,6 +24,12 @@ cdef inline void* checked(array, char kind, size count) except NULL:
     PyBuffer_Release(&view)
     if not fits:
         raise ValueError(f"the engine needs {count} values of type '{chr(kind)}'")
+
+
+cdef inline void* checked(array, char kind, size count) except NULL:
+    """The address of an array of at least `count` float64 ('d'), int32 ('i') or bool ('?')."""
+    cdef void* address
+    find_values(&address, array, kind, count)
     return address
 
 
@@ -33,19 +39,24 @@ cdef inline double* writable(array, size count) except NULL:
     return <double*>checked(array, b"d", count)
 
 
-cdef inline void* allocate(list arena, size count, size itemsize) except NULL:
-    """Zeroed memory that starts on a cache line, and lasts as long as `arena`.
-
-    Pages that are never used cost nothing.
-    """
+cdef inline not_inlined add_block(void** address, list arena, size count, size itemsize) except *:
     import numpy
     # Arrays that are read together must not start at the same place in a page.
     cdef size stagger = 64 * (len(arena) * 11 % 64) if count > 4096 else 0
     cdef size doubles = (count * itemsize + stagger) // 8 + 16
     block = numpy.zeros(doubles)
     arena.append(block)
-    cdef size_t address = <size_t>checked(block, b"d", doubles)
-    return <void*>((address + 63) // 64 * 64 + stagger)
+    address[0] = <void*>((<size_t>checked(block, b"d", doubles) + 63) // 64 * 64 + stagger)
+
+
+cdef inline void* allocate(list arena, size count, size itemsize) except NULL:
+    """Zeroed memory that starts on a cache line, and lasts as long as `arena`.
+
+    Pages that are never used cost nothing.
+    """
+    cdef void* address
+    add_block(&address, arena, count, itemsize)
+    return address
 
 
 cdef inline real* new_reals(list arena, size count) except NULL:

@@ -20,16 +20,19 @@ cdef struct Corpus:
     size nsteps
     const int* starts
     const char* has_target
+    const double* frequency  # of each sequence, or NULL
     Rows inputs
     Rows targets
 
 cdef struct Step:
     int row
     int symbol  # the input, if inputs are symbols, with '#' resolved
+    int number  # of steps before it in the pass
     char begins  # a sequence, other than with '#'
     char ends  # a sequence
     char has_target
     char clears  # the context; set by the program
+    real frequency  # multiplies its gradient and its score
 
 cdef struct Entries:
     size count
@@ -83,6 +86,9 @@ cdef inline int view_corpus(Corpus* corpus, list arena, patterns) except -1:
     check_bounds(corpus.starts, corpus.nsequences, 1)
     corpus.nsteps = corpus.starts[corpus.nsequences]
     corpus.has_target = <const char*>checked(patterns.has_target, b"?", corpus.nsteps)
+    corpus.frequency = NULL
+    if patterns.frequency is not None:
+        corpus.frequency = <const double*>checked(patterns.frequency, b"d", corpus.nsequences)
     view_rows(&corpus.inputs, arena, patterns.input_rows, corpus.nsteps)
     view_rows(&corpus.targets, arena, patterns.target_rows, corpus.nsteps)
     if corpus.targets.bounds != NULL:

@@ -1,7 +1,7 @@
 # How far training, or testing, has got through its patterns.
 
 from pdptool_py.kernels.common.patterns cimport Corpus, Step
-from pdptool_py.kernels.common.vector cimport size
+from pdptool_py.kernels.common.vector cimport real, size
 
 cdef enum:
     TRAIN = 0
@@ -11,6 +11,11 @@ cdef enum:  # units of a run
     PATTERN = 0
     SEQUENCE = 1
     EPOCH = 2
+
+cdef enum:  # orders of training, as the option trainmode lists them
+    IN_ORDER = 0
+    PERMUTED = 1
+    SAMPLED = 2
 
 cdef enum:  # why `advance` came back
     COUNTED = 0
@@ -46,26 +51,41 @@ cdef struct Process:
     Place place
     Corpus corpus
     size repeats  # the ticks or cycles that each pattern lasts; 0 if its steps are its rows
+    bint weighted  # by the patterns' frequencies
     int* order
     double* keys
     int* buckets
 
 
+cdef inline double frequency_of(const Process* process, size sequence) noexcept nogil:
+    """What multiplies a sequence's gradient, and its part in tss and tce."""
+    if process.weighted and process.corpus.frequency != NULL:
+        return process.corpus.frequency[sequence]
+    return 1
+
+
 cdef inline size write_tape(
     Process* process, Step* tape, size room, size* sequences
 ) noexcept nogil:
-    """Move on by at most `room` steps and `sequences[0]` ends of sequences, and list the steps."""
+    """Move on by at most `room` steps and `sequences[0]` ends of sequences, and list the steps.
+
+    That list is called a tape.
+    """
     cdef Place place = process.place
     cdef Corpus corpus = process.corpus
     cdef size count = 0, ended = 0, sequence, start, end, row
     cdef Step* step
+    cdef real frequency
     while count < room and place.position < place.count and ended < sequences[0]:
         sequence = process.order[place.position]
         start, end = corpus.starts[sequence], corpus.starts[sequence + 1]
-        place.patno = sequence + 1
+        place.patno, frequency = sequence + 1, frequency_of(process, sequence)
         for row in range(start + place.step, min(end, start + place.step + room - count)):
             step = &tape[count]
-            step[0] = Step(<int>row, 0, row == start, row == end - 1, corpus.has_target[row], 0)
+            step[0] = Step(
+                <int>row, 0, <int>(place.presented + count), row == start, row == end - 1,
+                corpus.has_target[row], False, frequency,
+            )
             if corpus.inputs.symbols != NULL:
                 step.symbol = corpus.inputs.symbols[row]
                 if step.symbol < 0:
@@ -76,7 +96,7 @@ cdef inline size write_tape(
                 place.last_target = corpus.targets.symbols[row]
             count += 1
             place.step += 1
-        if start + place.step == end:
+        if start + place.step >= end:
             place.position += 1
             place.step = 0
             ended += 1

@@ -1,4 +1,4 @@
-# MATLAB's randperm, on NumPy's Mersenne Twister.
+# Random orders, on NumPy's Mersenne Twister. `shuffle` is MATLAB's randperm.
 
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.string cimport memset
@@ -43,3 +43,25 @@ cdef inline not_inlined shuffle(
             order[place] = order[place - 1]
             place -= 1
         order[place] = item
+
+
+cdef inline not_inlined sample(
+    bitgen_t* generator, int* order, size count, const double* frequency, double* sums
+) noexcept nogil:
+    """Draw with replacement: the first sequence whose running sum is over u times the total."""
+    cdef size i, low, high, middle, last = 0
+    cdef double draw, so_far = 0
+    for i in range(count):
+        so_far += 1 if frequency == NULL else frequency[i]
+        if i > 0 and so_far > sums[i - 1]:
+            last = i
+        sums[i] = so_far
+    for i in range(count):
+        low, high, draw = 0, last, uniform(generator) * so_far
+        while low < high:
+            middle = (low + high) // 2
+            if sums[middle] > draw:
+                high = middle
+            else:
+                low = middle + 1
+        order[i] = <int>low

@@ -28,6 +28,8 @@ cdef extern from "vector.h" nogil:
     vec mantissa_of(vec v)
     vec square_root(vec v)
     void transpose(vec* rows)
+    vec sum_of_lanes(vec v)
+    vec max_of_lanes(vec v)
     vec add_lanes(vec a, vec b)
     vec add_pairs(vec a, vec b)
     vec lane_numbers()
@@ -82,6 +84,17 @@ cdef inline void add(real* into, const real* values, size vectors) noexcept nogi
     cdef size i
     for i in range(vectors):
         store(into + i * LANES, load(into + i * LANES) + load(values + i * LANES))
+
+
+cdef inline void scale(real* values, size vectors, real factor) noexcept nogil:
+    cdef size i
+    for i in range(vectors):
+        store(values + i * LANES, splat(factor) * load(values + i * LANES))
+
+
+cdef inline real* aligned(vec* memory) noexcept nogil:
+    """The first address that a vector divides, in an array with one vector to spare."""
+    return <real*>((<size_t>memory + sizeof(vec) - 1) // sizeof(vec) * sizeof(vec))
 
 
 cdef inline vec squares_of(const real* values, size vectors) noexcept nogil:

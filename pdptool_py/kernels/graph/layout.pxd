@@ -1,17 +1,8 @@
 # From a plan to a Graph: checks it, and gives everything its place in memory.
 
-from pdptool_py.kernels.backprop.general.block cimport MOST_BLOCK_STEPS
 from pdptool_py.kernels.common.memory cimport allocate, new_reals
-from pdptool_py.kernels.common.threads cimport SHARES
 from pdptool_py.kernels.common.vector cimport LANES, real, size, vectors_for
-from pdptool_py.kernels.graph.graph cimport (
-    BIAS, CONTEXT, INPUT, OUTPUT, PANEL, Graph, Link, Matrix, Pool, Worker,
-)
-from pdptool_py.kernels.graph.rules cimport clear_score
-
-cdef enum:
-    WEIGHTS_TO_SHARE = 40000
-    WEIGHTS_IN_CACHE = 1000000
+from pdptool_py.kernels.graph.graph cimport BIAS, CONTEXT, INPUT, OUTPUT, Graph, Link, Matrix, Pool
 
 
 cdef inline int lay_out(Graph* graph, list arena, plan) except -1:
@@ -20,7 +11,8 @@ cdef inline int lay_out(Graph* graph, list arena, plan) except -1:
     lay_out_links(graph, arena, plan.links)
     graph.weight = new_reals(arena, graph.weight_vectors * LANES)
     graph.dweight = new_reals(arena, graph.weight_vectors * LANES)
-    lay_out_workers(graph, arena)
+    graph.wed = new_reals(arena, graph.weight_vectors * LANES)
+    graph.threads.wanted = 1
     return 0
 
 
@@ -81,64 +73,25 @@ cdef inline int lay_out_links(Graph* graph, list arena, links) except -1:
     """`links` has, for each computed pool in order, its index and its (sender, matrix) pairs."""
     cdef Pool* pool
     cdef Link* link
-    cdef size weights
     graph.computed = <Pool**>allocate(arena, len(links), sizeof(Pool*))
     graph.links = <Link*>allocate(arena, sum([len(pairs) for _, pairs in links]), sizeof(Link))
     for receiver, pairs in links:
         pool = graph.computed[graph.ncomputed] = pool_at(graph, receiver)
         graph.ncomputed += 1
-        pool.first_link, weights = graph.nlinks, 0
+        pool.first_link = graph.nlinks
         for sender, matrix in pairs:
             link = &graph.links[graph.nlinks]
             graph.nlinks += 1
             link.sender, link.matrix = pool_at(graph, sender), matrix_at(graph, matrix)
             if link.matrix.senders != link.sender.nunits or link.matrix.receivers != pool.nunits:
                 raise ValueError("the plan has a matrix of the wrong shape")
-            link.sender.sends = True
+            link.receiver, link.sender.sends = pool, True
             if link.sender.role == CONTEXT and link.sender.source == receiver:
                 pool.own_context = link.sender
             pool.has_early_senders |= link.sender.role == INPUT or pool.own_context != NULL
-            if link.sender.role == INPUT:
-                link.stamps = <int*>allocate(arena, link.sender.nunits, sizeof(int))
-            else:
-                weights += link.sender.nunits * pool.nunits
+            if link.sender.role != INPUT:
+                pool.fan_in += link.sender.nunits
         pool.end_link = graph.nlinks
-        # Looking ahead through a context saves as much as a second thread, but must go in order.
-        pool.shared = (
-            weights >= WEIGHTS_TO_SHARE and pool.vectors >= SHARES * PANEL
-            and pool.own_context == NULL
-        )
-        graph.has_shared_pool |= pool.shared
-    return 0
-
-
-cdef inline int lay_out_workers(Graph* graph, list arena) except -1:
-    cdef size i, share, block_size = 0, units = graph.unit_vectors * LANES
-    cdef Pool* pool
-    cdef Worker* worker
-    # A context's weights are read once per wave, so the dearer that is, the longer the block.
-    graph.block_steps = MOST_BLOCK_STEPS // (
-        4 if not graph.recurrent else 2 if graph.weight_vectors * LANES < WEIGHTS_IN_CACHE else 1
-    )
-    for i in range(graph.npools):
-        pool = &graph.pools[i]
-        # An odd stride spreads a column over the cache's sets. The bias is one row for all.
-        pool.stride = 0 if pool.role == BIAS else (pool.vectors | 1) * LANES
-        pool.block_start = block_size
-        block_size += max(pool.stride * graph.block_steps, pool.vectors * LANES)
-    for share in range(SHARES):
-        worker = &graph.workers[share]
-        clear_score(&worker.score)
-        worker.wed = new_reals(arena, graph.weight_vectors * LANES)
-        worker.error = new_reals(arena, units)
-        worker.scratch = new_reals(arena, units)
-        worker.block_before = new_reals(arena, units)
-        worker.block_activation = new_reals(arena, block_size)
-        worker.block_signal = new_reals(arena, block_size)
-        worker.block_error = new_reals(arena, block_size)
-        for i in range(graph.npools):
-            if graph.pools[i].role == BIAS:
-                worker.block_activation[graph.pools[i].block_start] = 1
     return 0
 
 

@@ -1,37 +1,62 @@
-# A matrix product on panels, with a tile of the result held in registers.
+# Matrix products on panels, with a tile of the result held in registers.
+#
+# Each element is summed in order of depth, so no result depends on how a product is cut up.
 
 from pdptool_py.kernels.common.inlining cimport not_inlined, with_width
 from pdptool_py.kernels.common.vector cimport (
-    LANES, MOST_LANES, TILE_ROWS, load, real, size, splat, store, totals, vec,
+    LANES, MOST_LANES, TILE_ROWS, aligned, load, real, size, splat, store, totals, transpose, vec,
 )
-from pdptool_py.kernels.graph.graph cimport (
-    PANEL, ROWS_AT_A_TIME, Graph, Matrix, panel_start, panel_width,
-)
+from pdptool_py.kernels.graph.graph cimport PANEL, Graph, Matrix, Range, panel_start, panel_width
+
+cdef enum:
+    ROWS_AT_A_TIME = 32
+    MOST_TILE_ROWS = 8
+    TRANSPOSED_DEPTH = 128  # so that a transposed panel fits in the nearest cache
+
+cdef struct Sheet:
+    # Rows of values, such as one pool's at each of several steps.
+    real* first
+    size stride
 
 cdef struct Product:
-    # result[i, :] (+)= sum over k of left[i, k] * right[k, :], a panel wide.
-    real* result
-    size result_stride
+    # result[i, :] = start[i, :] + sum over k of left[i, k] * right[k, :], a panel wide.
+    Sheet result
+    Sheet start  # NULL for zeros. It may be the result, or one row with a stride of 0
     const real* left
     size left_stride
     size left_step
-    const real* right
-    size right_stride
+    Sheet right
     size depth
-    bint adds
+
+
+cdef inline Sheet zeros() noexcept nogil:
+    return Sheet(NULL, 0)
+
+
+cdef inline real* row_of(Sheet sheet, size row) noexcept nogil:
+    return sheet.first + row * sheet.stride
+
+
+cdef inline Sheet from_vector(Sheet sheet, size first) noexcept nogil:
+    return Sheet(sheet.first + first * LANES, sheet.stride)
+
+
+cdef inline Sheet panel_in(real* weights, const Matrix* matrix, size first) noexcept nogil:
+    """A panel of weight, wed or the like: a row for each sender."""
+    return Sheet(weights + panel_start(matrix, first), panel_width(matrix.vectors, first) * LANES)
 
 
 cdef inline void multiply_tile(const Product* job, size row, size rows, size width) noexcept nogil:
-    cdef vec[TILE_ROWS][PANEL] sums
+    cdef vec[MOST_TILE_ROWS][PANEL] sums
     cdef vec[PANEL] right
     cdef vec left
-    cdef real* result = job.result + row * job.result_stride
     cdef const real* lefts = job.left + row * job.left_stride
-    cdef const real* rights = job.right
-    cdef size stride = job.result_stride, left_stride = job.left_stride, i, j, _
+    cdef const real* rights = job.right.first
+    cdef size left_stride = job.left_stride, i, j, _
+    cdef Sheet ends = job.start
     for i in range(rows):
         for j in range(width):
-            sums[i][j] = load(result + i * stride + j * LANES) if job.adds else splat(0)
+            sums[i][j] = splat(0) if ends.first == NULL else load(row_of(ends, row + i) + j * LANES)
     for _ in range(job.depth):
         for j in range(width):
             right[j] = load(rights + j * LANES)
@@ -40,19 +65,20 @@ cdef inline void multiply_tile(const Product* job, size row, size rows, size wid
             for j in range(width):
                 sums[i][j] = sums[i][j] + left * right[j]
         lefts += job.left_step
-        rights += job.right_stride
+        rights += job.right.stride
+    ends = job.result
     for i in range(rows):
         for j in range(width):
-            store(result + i * stride + j * LANES, sums[i][j])
+            store(row_of(ends, row + i) + j * LANES, sums[i][j])
 
 
 cdef inline void multiply_rows(const Product* job, size rows, size width) noexcept nogil:
-    cdef size row = 0
-    while row + TILE_ROWS <= rows:
-        multiply_tile(job, row, TILE_ROWS, width)
-        row += TILE_ROWS
-    if TILE_ROWS > 4 and row + 4 <= rows:
-        multiply_tile(job, row, min(4, <size>TILE_ROWS), width)
+    cdef size row = 0, tile = MOST_TILE_ROWS if width == 1 else min(6, TILE_ROWS * PANEL // width)
+    while row + tile <= rows:
+        multiply_tile(job, row, tile, width)
+        row += tile
+    if tile > 4 and row + 4 <= rows:
+        multiply_tile(job, row, 4, width)
         row += 4
     if row + 2 <= rows:
         multiply_tile(job, row, 2, width)
@@ -63,6 +89,69 @@ cdef inline void multiply_rows(const Product* job, size rows, size width) noexce
 
 cdef inline not_inlined multiply(const Product* job, size rows, size width) noexcept nogil:
     with_width(width, multiply_rows, job, rows)
+
+
+cdef inline void receive_panel(
+    const Graph* graph, const Matrix* matrix, Sheet netinput, Sheet start, Sheet senders,
+    size rows, size first,
+) noexcept nogil:
+    """netinput = start + senders x weights. Both begin at the panel's first receiver."""
+    cdef Product job = Product(
+        netinput, start, senders.first, senders.stride, 1, panel_in(graph.weight, matrix, first),
+        matrix.senders,
+    )
+    multiply(&job, rows, panel_width(matrix.vectors, first))
+
+
+cdef inline void sum_gradient(
+    Sheet wed, Sheet start, Sheet senders, Sheet deltas, size rows, size nsenders
+) noexcept nogil:
+    """wed = start + the sum over rows of sender x delta, for `nsenders` rows of a panel."""
+    cdef Product job = Product(wed, start, senders.first, 1, senders.stride, deltas, rows)
+    multiply(&job, nsenders, wed.stride // LANES)
+
+
+cdef inline void transpose_weights(
+    real* into, const Graph* graph, const Matrix* matrix, size first_sender, size width,
+    Range receivers,
+) noexcept nogil:
+    """Write a row for each of these receivers, of its weights from `width` vectors of senders."""
+    cdef vec[MOST_LANES] square
+    cdef Sheet panel
+    cdef size receiver, i, j
+    for receiver from receivers.start <= receiver < receivers.end by LANES:
+        panel = panel_in(graph.weight, matrix, receiver // LANES // PANEL * PANEL)
+        panel = from_vector(panel, receiver // LANES % PANEL)
+        for j in range(width):
+            for i in range(LANES):
+                square[i] = load(row_of(panel, (first_sender + j) * LANES + i))
+            transpose(square)
+            for i in range(LANES):
+                store(into + ((receiver - receivers.start + i) * width + j) * LANES, square[i])
+
+
+cdef inline not_inlined send_errors(
+    const Graph* graph, const Matrix* matrix, Sheet errors, bint adds, Sheet deltas, size rows,
+    size first,
+) noexcept nogil:
+    """errors (+)= deltas x the transposed weights, for the PANEL vectors of senders from `first`.
+
+    The transposing costs about as much as four rows. For fewer, `send_error` is quicker.
+    """
+    cdef vec[TRANSPOSED_DEPTH * PANEL + 1] memory
+    cdef size receiver, width = panel_width(matrix.rows // LANES, first)
+    cdef Product job
+    job.result = from_vector(errors, first)
+    job.start, job.left_stride, job.left_step = job.result if adds else zeros(), deltas.stride, 1
+    job.right = Sheet(aligned(memory), width * LANES)
+    for receiver from 0 <= receiver < matrix.receivers by TRANSPOSED_DEPTH:
+        job.left = deltas.first + receiver
+        job.depth = min(<size>TRANSPOSED_DEPTH, matrix.receivers - receiver)
+        transpose_weights(
+            job.right.first, graph, matrix, first, width, Range(receiver, receiver + job.depth)
+        )
+        multiply(&job, rows, width)
+        job.start = job.result
 
 
 cdef inline vec weighed_deltas(const real* row, const vec* deltas, size width) noexcept nogil:
@@ -85,7 +174,7 @@ cdef inline void send_panel_error(
     cdef size j, row, start, end = matrix.rows
     for j in range(width):
         deltas[j] = load(delta + (first + j) * LANES)
-    while end > 0:  # backwards, since a scan leaves the last rows in the nearest cache
+    while end > 0:  # backwards, since the forward pass leaves the last rows in the nearest cache
         start = max(0, end - ROWS_AT_A_TIME)
         for row in range(end - 1, start - 1, -1):
             parts[row - start] = weighed_deltas(weight + row * width * LANES, deltas, width)

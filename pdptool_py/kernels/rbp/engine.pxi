@@ -6,10 +6,11 @@ from pdptool_py.kernels.common.place cimport EPOCH, TEST, TRAIN, Place
 from pdptool_py.kernels.common.vector cimport LANES, copy, load, real, size, splat, store, vec
 from pdptool_py.kernels.graph.graph cimport Graph, Pool, Units, keep_pools
 from pdptool_py.kernels.graph.layout cimport matrix_at, pool_at
-from pdptool_py.kernels.graph.rules cimport (
-    Score, clear_score, clipped, count_factors, flush_score, score_output, where_cared,
+from pdptool_py.kernels.graph.optimizers cimport follow_gradient, update_weights
+from pdptool_py.kernels.graph.scoring cimport (
+    Score, clear_score, count_factors, flush_score, score_output, where_cared,
 )
-from pdptool_py.kernels.graph.update cimport follow_gradient, update_weights
+from pdptool_py.kernels.graph.units cimport clipped
 from pdptool_py.kernels.rbp.timeline cimport (
     HARD, TARGET, Cover, Event, Outgoing, Timeline, add_tick_gradients, cover_of, lay_events,
     run_backward, run_forward, target_at,

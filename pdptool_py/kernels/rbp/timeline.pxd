@@ -6,6 +6,7 @@
 from libc.math cimport floor, log
 from libc.string cimport memset
 
+from pdptool_py.kernels.common.functions cimport logistic
 from pdptool_py.kernels.common.inlining cimport not_inlined
 from pdptool_py.kernels.common.vector cimport (
     LANES, MOST_LANES, fill, first_lanes, load, real, size, splat, store, totals, vec, where_equal,
@@ -13,10 +14,14 @@ from pdptool_py.kernels.common.vector cimport (
 from pdptool_py.kernels.graph.graph cimport (
     BIAS, PANEL, Graph, Link, Matrix, Pool, panel_start, panel_width, takes_error,
 )
-from pdptool_py.kernels.graph.product cimport Product, multiply
-from pdptool_py.kernels.graph.rules cimport (
-    Rules, Score, clipped, count_factors, logistic, output_delta, score_output, slope, softened,
+from pdptool_py.kernels.graph.product cimport (
+    Sheet, from_vector, panel_in, receive_panel, sum_gradient,
 )
+from pdptool_py.kernels.graph.rules cimport Rules
+from pdptool_py.kernels.graph.scoring cimport (
+    Score, count_factors, output_delta, score_output, softened,
+)
+from pdptool_py.kernels.graph.units cimport clipped, slope
 
 cdef enum:  # kinds of event
     HARD = 0
@@ -122,17 +127,16 @@ cdef inline not_inlined receive(
     const Timeline* line, const Pool* pool, const Link* link, size first, size end
 ) noexcept nogil:
     """Add what the link brings at these ticks to the pool's net input."""
-    cdef Product job
-    cdef size panel, width
-    job.left = line.activation + place_at(line, link.sender, max(first - 1, 0))
-    job.left_stride = job.result_stride = line.stride
-    job.left_step, job.depth, job.adds = 1, link.matrix.senders, True
-    for panel from 0 <= panel < (pool.vectors if first < end else 0) by PANEL:
-        width = panel_width(pool.vectors, panel)
-        job.result = line.netinput + place_at(line, pool, first) + panel * LANES
-        job.right = line.graph.weight + panel_start(link.matrix, panel)
-        job.right_stride = width * LANES
-        multiply(&job, end - first, width)
+    cdef Sheet senders = Sheet(
+        line.activation + place_at(line, link.sender, max(first - 1, 0)), line.stride
+    )
+    cdef Sheet netinput
+    cdef size panel
+    if first >= end:
+        return
+    for panel from 0 <= panel < pool.vectors by PANEL:
+        netinput = Sheet(line.netinput + place_at(line, pool, first) + panel * LANES, line.stride)
+        receive_panel(line.graph, link.matrix, netinput, netinput, senders, end - first, panel)
 
 
 cdef inline not_inlined finish_tick(
@@ -334,14 +338,14 @@ cdef inline not_inlined add_tick_gradients(
     const Timeline* line, const Pool* pool, const Link* link
 ) noexcept nogil:
     cdef bint from_bias = link.sender.role == BIAS
-    cdef size panel, width, first = first_free(line, pool, 0 if from_bias else 1, line.ticks + 1)
-    cdef Product job
-    job.left = line.activation + place_at(line, link.sender, 0 if from_bias else first - 1)
-    job.left_stride, job.left_step, job.right_stride = 1, line.stride, line.stride
-    job.depth, job.adds = line.ticks + 1 - first, True
+    cdef size panel, first = first_free(line, pool, 0 if from_bias else 1, line.ticks + 1)
+    cdef Sheet wed, deltas = Sheet(line.signal + place_at(line, pool, first), line.stride)
+    cdef Sheet senders = Sheet(
+        line.activation + place_at(line, link.sender, 0 if from_bias else first - 1), line.stride
+    )
     for panel from 0 <= panel < pool.vectors by PANEL:
-        width = panel_width(pool.vectors, panel)
-        job.result = line.graph.workers[0].wed + panel_start(link.matrix, panel)
-        job.result_stride = width * LANES
-        job.right = line.signal + place_at(line, pool, first) + panel * LANES
-        multiply(&job, link.matrix.senders, width)
+        wed = panel_in(line.graph.wed, link.matrix, panel)
+        sum_gradient(
+            wed, wed, senders, from_vector(deltas, panel), line.ticks + 1 - first,
+            link.matrix.senders,
+        )

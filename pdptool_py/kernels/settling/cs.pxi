@@ -2,12 +2,13 @@
 #
 # Every unit's weighted sum is kept up to date, so an update that changes nothing reads no weights.
 
+from pdptool_py.kernels.common.functions cimport logistic
 from pdptool_py.kernels.common.memory cimport checked
 from pdptool_py.kernels.common.shuffle cimport uniform
 from pdptool_py.kernels.common.vector cimport (
     LANES, at_least, at_most, copy, lane, load, real, size, splat, store, total, vec, where_less,
 )
-from pdptool_py.kernels.graph.rules cimport clipped, logistic
+from pdptool_py.kernels.graph.units cimport clipped
 
 cdef enum:
     FEW_VECTORS = 8  # adding this many costs less than a mispredicted test of whether to

@@ -125,7 +125,7 @@ cdef class Settling(Machine):
         self.measures[0][step] = self.cycleno
 
     cdef void start_pattern(self, const Rows* inputs, size pattern) noexcept nogil:
-        cdef Step step = Step(<int>pattern, 0, 0, 0, 0, 0)
+        cdef Step step = Step(<int>pattern, 0, 0, 0, 0, 0, 0, 1)
         cdef size i
         if inputs.symbols != NULL:
             step.symbol = inputs.symbols[pattern]

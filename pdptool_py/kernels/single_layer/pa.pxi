@@ -2,6 +2,7 @@
 
 from libc.math cimport sqrt
 
+from pdptool_py.kernels.common.functions cimport logistic
 from pdptool_py.kernels.common.inlining cimport with_width
 from pdptool_py.kernels.common.memory cimport new_reals
 from pdptool_py.kernels.common.patterns cimport Corpus, Rows, Step, read_input
@@ -15,7 +16,9 @@ from pdptool_py.kernels.graph.graph cimport (
     INPUT, OUTPUT, PANEL, Graph, Link, Pool, Units, panel_start, panel_width,
 )
 from pdptool_py.kernels.graph.layout cimport width_of
-from pdptool_py.kernels.graph.rules cimport Rules, clipped, logistic, target_of
+from pdptool_py.kernels.graph.rules cimport Rules
+from pdptool_py.kernels.graph.scoring cimport target_of
+from pdptool_py.kernels.graph.units cimport clipped
 from pdptool_py.kernels.single_layer.senders cimport scan_senders, senders_of
 
 cdef enum:  # kinds of unit

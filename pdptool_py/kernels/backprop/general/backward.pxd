@@ -1,132 +1,141 @@
-# A block's errors and gradients.
+# A block's errors and deltas.
+#
+# With bptt, context(t) = source(t - 1) + mu * context(t - 1) also passes a context's error to its
+# source, and mu times it to itself, one step earlier. So the pools on that path go wave by wave,
+# from the last, after the other pools have sent them the whole block's errors.
 
-from pdptool_py.kernels.backprop.general.block cimport Batch, Block, in_block, sparse_product
-from pdptool_py.kernels.backprop.pools cimport take_error
-from pdptool_py.kernels.common.inlining cimport not_inlined
-from pdptool_py.kernels.common.vector cimport LANES, copy, fill, real, size
-from pdptool_py.kernels.graph.graph cimport (
-    HIDDEN, OUTPUT, PANEL, Graph, Link, Matrix, Pool, Units, Worker, is_sparse, panel_start,
-    panel_width, place_of, takes_error,
+from pdptool_py.kernels.backprop.general.block cimport (
+    Batch, Block, Stage, deltas_of, errors_of, row_at, tasks_in, wave_at,
 )
-from pdptool_py.kernels.graph.product cimport Product, multiply, send_error
+from pdptool_py.kernels.common.inlining cimport not_inlined
+from pdptool_py.kernels.common.threads cimport run_tasks
+from pdptool_py.kernels.common.vector cimport add, copy, fill, real, scale, size
+from pdptool_py.kernels.graph.graph cimport (
+    CONTEXT, HIDDEN, PANEL, Graph, Link, Pool, Range, panels_in, part_of, takes_error,
+)
+from pdptool_py.kernels.graph.pools cimport silence, take_error
+from pdptool_py.kernels.graph.product cimport Sheet, row_of, send_error, send_errors
+
+cdef enum:
+    STEPS_TO_TRANSPOSE = 24  # for a small matrix, without bptt
+    LARGE_MATRIX = 40000
 
 
-cdef inline Matrix transposed_shape(const Matrix* matrix) noexcept nogil:
-    cdef Matrix shape = matrix[0]
-    shape.senders, shape.receivers = matrix.receivers, matrix.senders
-    shape.rows, shape.vectors = matrix.vectors * LANES, matrix.rows // LANES
-    return shape
+cdef inline bint goes_by_waves(const Block* block, const Pool* pool) noexcept nogil:
+    return block.batch.through_time and (
+        pool.role == CONTEXT or (takes_error(pool) and pool.feeds_context)
+    )
 
 
-cdef inline not_inlined transpose_weights(Batch* batch) noexcept nogil:
-    cdef const Graph* graph = batch.graph
-    cdef const Matrix* matrix
-    cdef Matrix shape
-    cdef size k, first, sender, receiver, source, into, stride
-    for k in range(graph.nlinks):
-        if not takes_error(graph.links[k].sender):
-            continue
-        matrix = graph.links[k].matrix
-        shape = transposed_shape(matrix)
-        for first from 0 <= first < matrix.receivers by PANEL * LANES:
-            for sender in range(matrix.senders):
-                source, into = place_of(matrix, sender, first), place_of(&shape, first, sender)
-                stride = place_of(&shape, first + 1, sender) - into
-                for receiver in range(min(matrix.receivers - first, PANEL * LANES)):
-                    batch.transposed[into + receiver * stride] = graph.weight[source + receiver]
-    batch.transposed_is_current = True
+cdef inline not_inlined send_to_panels(void* subject, int task, int thread) noexcept nogil:
+    cdef const Stage* stage = <const Stage*>subject
+    cdef const Block* block = stage.block
+    cdef const Link* link = &block.graph.links[stage.links.start]
+    cdef Range slots = stage.slots
+    cdef Range panels = part_of(panels_in(stage.pool.vectors), task, stage.tasks)
+    cdef size panel
+    for panel in range(panels.start, panels.end):
+        send_errors(
+            block.graph, link.matrix, errors_of(block, stage.pool, slots.start), stage.adds,
+            deltas_of(block, link.receiver, slots.start), slots.end - slots.start, panel * PANEL,
+        )
 
 
-cdef inline not_inlined gather_error(
-    const Batch* batch, Worker* worker, const Pool* pool, size start, size end, real* errors
+cdef inline void clear_rows(Sheet sheet, size rows, size vectors) noexcept nogil:
+    cdef size i
+    for i in range(rows):
+        fill(row_of(sheet, i), vectors, 0)
+
+
+cdef inline void send_along(const Block* block, size index, Range slots, bint adds) noexcept nogil:
+    """Send a link's receivers' deltas to its senders' errors."""
+    cdef const Batch* batch = block.batch
+    cdef const Link* link = &block.graph.links[index]
+    cdef const Pool* pool = link.sender
+    cdef size slot, rows = slots.end - slots.start, weights = pool.nunits * link.receiver.nunits
+    cdef Stage stage = Stage(block, pool, slots, Range(index, index + 1), adds, 1)
+    cdef bint transposes = batch.learns and batch.count >= STEPS_TO_TRANSPOSE
+    if batch.through_time or weights >= LARGE_MATRIX:
+        transposes = rows >= 4
+    if transposes:
+        stage.tasks = tasks_in(block, rows * weights, panels_in(pool.vectors))
+        run_tasks(&block.graph.threads, send_to_panels, &stage, stage.tasks)
+        return
+    if not adds:
+        clear_rows(errors_of(block, pool, slots.start), rows, pool.vectors)
+    for slot in range(slots.start, slots.end):
+        send_error(
+            block.graph, link.matrix, deltas_of(block, link.receiver, slot).first,
+            errors_of(block, pool, slot).first,
+        )
+
+
+cdef inline not_inlined gather_errors(
+    const Block* block, const Pool* pool, Range slots, bint in_wave
 ) noexcept nogil:
-    """Write the error that comes back to a pool, in rows as far apart as a block's."""
-    cdef const Graph* graph = batch.graph
-    cdef const Pool* receiver
-    cdef const Matrix* matrix
-    cdef Matrix shape
-    cdef Product job
-    cdef size i, k, slot, first, width
-    job.result_stride, job.left_step, job.adds = pool.stride, 1, False
-    for i in range(graph.ncomputed):
-        receiver = graph.computed[i]
-        for k in range(receiver.first_link, receiver.end_link):
-            if graph.links[k].sender != pool:
-                continue
-            matrix = graph.links[k].matrix
-            if batch.transposed_is_current and batch.learns:
-                shape = transposed_shape(matrix)
-                job.left = in_block(worker.block_signal, receiver, start)
-                job.left_stride, job.depth = receiver.stride, receiver.nunits
-                for first from 0 <= first < pool.vectors by PANEL:
-                    width = panel_width(pool.vectors, first)
-                    job.result, job.right_stride = errors + first * LANES, width * LANES
-                    job.right = batch.transposed + panel_start(&shape, first)
-                    multiply(&job, end - start, width)
-            else:
-                for slot in range(start, end):
-                    if not job.adds:
-                        fill(errors + (slot - start) * pool.stride, pool.vectors, 0)
-                    send_error(
-                        graph, matrix, in_block(worker.block_signal, receiver, slot),
-                        errors + (slot - start) * pool.stride,
-                    )
-            job.adds = True
+    """Write the errors from receivers that take whole blocks. In a wave, add those of the rest."""
+    cdef const Link* links = block.graph.links
+    cdef bint adds = in_wave
+    cdef size k
+    for k in range(block.graph.nlinks):
+        if links[k].sender == pool and goes_by_waves(block, links[k].receiver) == in_wave:
+            send_along(block, k, slots, adds)
+            adds = True
+    if not adds:
+        clear_rows(errors_of(block, pool, slots.start), slots.end - slots.start, pool.vectors)
 
 
-cdef inline not_inlined backward_block(
-    const Batch* batch, Worker* worker, const Block* block, size start, size end, Units* shown
-) noexcept nogil:
-    cdef const Graph* graph = batch.graph
+cdef inline void backward_pool(const Block* block, const Pool* pool, Range slots) noexcept nogil:
+    cdef size slot
+    if block.shown != NULL and slots.start <= block.last < slots.end:
+        copy(block.shown.error + pool.start, errors_of(block, pool, block.last).first, pool.vectors)
+    for slot in range(slots.start, slots.end):
+        take_error(block.graph, row_at(block, pool, slot), errors_of(block, pool, slot).first)
+
+
+cdef inline void backward_context(const Block* block, const Pool* pool, Range slots) noexcept nogil:
+    cdef const Pool* source = &block.graph.pools[pool.source]
+    cdef real mu = block.graph.rules.mu
+    cdef real* error
+    cdef size slot, before
+    gather_errors(block, pool, slots, True)
+    for slot in range(slots.start, slots.end):
+        error, before = errors_of(block, pool, slot).first, block.space.slot_before[slot]
+        silence(pool, error, 0, pool.vectors)
+        if source.role >= CONTEXT:
+            add(errors_of(block, source, before).first, error, pool.vectors)
+        if mu != 0:
+            scale(error, pool.vectors, mu)
+            add(errors_of(block, pool, before).first, error, pool.vectors)
+
+
+cdef inline void backward_wave(const Block* block, size wave) noexcept nogil:
+    cdef const Graph* graph = block.graph
+    cdef Range slots = wave_at(block, wave)
+    cdef size i
+    for i in range(graph.ncomputed - 1, -1, -1):
+        if graph.computed[i].feeds_context:
+            gather_errors(block, graph.computed[i], slots, True)
+            backward_pool(block, graph.computed[i], slots)
+    if wave > 0:
+        for i in range(graph.npools):
+            if graph.pools[i].role == CONTEXT:
+                backward_context(block, &graph.pools[i], slots)
+
+
+cdef inline not_inlined backward_block(const Block* block, Range slots) noexcept nogil:
+    """With bptt, `slots` must be the whole block."""
+    cdef const Graph* graph = block.graph
     cdef const Pool* pool
-    cdef real* errors
-    cdef size i, slot
+    cdef size i
     for i in range(graph.ncomputed - 1, -1, -1):
         pool = graph.computed[i]
-        if not pool.sends:
-            for slot in range(start, end if pool.role == HIDDEN else start):
-                fill(in_block(worker.block_signal, pool, slot), pool.vectors, 0)
-            continue
-        # An output's signal already holds its own delta.
-        errors = in_block(
-            worker.block_error if pool.role == OUTPUT else worker.block_signal, pool, 0
-        )
-        gather_error(batch, worker, pool, start, end, errors + start * pool.stride)
-        if shown != NULL:
-            copy(shown.error + pool.start, errors + block.last * pool.stride, pool.vectors)
-        for slot in range(start, end):
-            take_error(
-                pool, in_block(worker.block_signal, pool, slot), errors + slot * pool.stride,
-                in_block(worker.block_activation, pool, slot), pool.vectors,
-            )
-
-
-cdef inline not_inlined add_gradients(
-    const Graph* graph, Worker* worker, const Block* block
-) noexcept nogil:
-    cdef const Pool* pool
-    cdef const Link* link
-    cdef real* delta
-    cdef Product job
-    cdef size i, k, first, width
-    job.left_stride, job.depth, job.adds = 1, block.count, True
-    for i in range(graph.ncomputed):
-        pool = graph.computed[i]
-        for first from 0 <= first < pool.vectors by PANEL:
-            width = panel_width(pool.vectors, first)
-            delta = in_block(worker.block_signal, pool, 0) + first * LANES
-            job.right, job.right_stride, job.result_stride = delta, pool.stride, width * LANES
-            for k in range(pool.first_link, pool.end_link):
-                link = &graph.links[k]
-                job.result = worker.wed + panel_start(link.matrix, first)
-                if link.matrix.frozen:
-                    continue
-                if is_sparse(graph, link.sender):
-                    sparse_product(
-                        graph, block, link, 0, block.count, job.result, delta, pool.stride, False,
-                        width,
-                    )
-                else:
-                    job.left = in_block(worker.block_activation, link.sender, 0)
-                    job.left_step = link.sender.stride
-                    multiply(&job, link.matrix.senders, width)
+        if not goes_by_waves(block, pool) and (pool.sends or pool.role == HIDDEN):
+            gather_errors(block, pool, slots, False)
+            backward_pool(block, pool, slots)
+    if block.batch.through_time:
+        for i in range(graph.npools):
+            if goes_by_waves(block, &graph.pools[i]):
+                gather_errors(block, &graph.pools[i], slots, False)
+        for i in range(block.nwaves - 1, -1, -1):
+            backward_wave(block, i)

@@ -1,145 +1,255 @@
 # A block's forward pass.
 
 from pdptool_py.kernels.backprop.general.block cimport (
-    Batch, Block, in_block, sparse_product, step_at,
+    Batch, Block, Stage, activations_of, errors_of, held_in_block, netinputs_of, row_at, step_at,
+    tasks_in, wave_at,
 )
-from pdptool_py.kernels.backprop.pools cimport activate, describe_output, set_context
+from pdptool_py.kernels.backprop.shares cimport shares_for
 from pdptool_py.kernels.common.inlining cimport not_inlined, with_width
-from pdptool_py.kernels.common.patterns cimport read_input
-from pdptool_py.kernels.common.vector cimport LANES, copy, fill, keep_row, load, real, size, vec
-from pdptool_py.kernels.graph.graph cimport (
-    CONTEXT, INPUT, OUTPUT, PANEL, Graph, Link, Pool, Units, Worker, is_sparse, panel_start,
-    panel_width,
+from pdptool_py.kernels.common.patterns cimport Entries, Rows, Step, entries_of, read_input
+from pdptool_py.kernels.common.threads cimport run_tasks
+from pdptool_py.kernels.common.vector cimport (
+    LANES, TILE_ROWS, copy, fill, keep_row, load, real, size, splat, store, vec,
 )
-from pdptool_py.kernels.graph.product cimport Product, multiply
-from pdptool_py.kernels.graph.rules cimport Score, clear_score, flush_score
+from pdptool_py.kernels.graph.graph cimport (
+    BIAS, CONTEXT, INPUT, OUTPUT, PANEL, Graph, Link, Pool, Range, is_altered, is_sparse,
+    panel_width, panels_in, part_of,
+)
+from pdptool_py.kernels.graph.pools cimport (
+    Row, activate_row, alter_activation, apply_unit_type, describe_output, score_row,
+    score_with_frequency, set_context,
+)
+from pdptool_py.kernels.graph.product cimport (
+    Sheet, from_vector, panel_in, receive_panel, row_of, zeros,
+)
+from pdptool_py.kernels.graph.scoring cimport Score, Target, clear_score, flush_score, step_target
+
+cdef enum:
+    VECTORS_AT_A_TIME = 256  # so that they are still in the nearest cache when they are scored
+    VECTORS_TO_SHARE = 1500
 
 
-cdef inline not_inlined gather_netinput(
-    const Graph* graph, Worker* worker, const Block* block, const Pool* pool,
-    size start, size end, size first, size width,
+cdef inline void receive_sparse(
+    const Block* block, const Link* link, Sheet netinput, Sheet start, Range slots, size first,
+    size width,
 ) noexcept nogil:
-    cdef real* signal = in_block(worker.block_signal, pool, 0) + first * LANES
-    cdef const Link* link
-    cdef Product job
-    cdef size k, slot
-    job.result, job.result_stride = signal + start * pool.stride, pool.stride
-    job.left_step, job.right_stride, job.adds = 1, width * LANES, False
-    for k in range(pool.first_link, pool.end_link):
-        link = &graph.links[k]
-        if not is_sparse(graph, link.sender):
-            job.left = in_block(worker.block_activation, link.sender, start)
-            job.left_stride, job.depth = link.sender.stride, link.matrix.senders
-            job.right = graph.weight + panel_start(link.matrix, first)
-            multiply(&job, end - start, width)
-            job.adds = True
-    for slot in range(start, start if job.adds else end):
-        fill(signal + slot * pool.stride, width, 0)
-    for k in range(pool.first_link, pool.end_link):
-        link = &graph.links[k]
-        if is_sparse(graph, link.sender):
-            sparse_product(
-                graph, block, link, start, end, graph.weight + panel_start(link.matrix, first),
-                signal, pool.stride, True, width,
-            )
-
-
-cdef inline void activate_slots(
-    const Graph* graph, Worker* worker, const Block* block, const Pool* pool,
-    size start, size end, size first, size width,
-) noexcept nogil:
-    cdef vec[PANEL] netinput
-    cdef real* signal
-    cdef size slot, j
-    for slot in range(start, end):
-        signal = in_block(worker.block_signal, pool, slot)
+    """As `receive_panel`, reading only the rows of the inputs that are not zero."""
+    cdef const real* weights = panel_in(block.graph.weight, link.matrix, first).first
+    cdef vec[PANEL] sums
+    cdef Entries entries
+    cdef size slot, i, j, row, column = link.sender.column, senders = link.matrix.senders
+    cdef Rows inputs = block.graph.corpus.inputs
+    for slot in range(slots.end - slots.start):
+        entries = entries_of(&inputs, step_at(block, slots.start + slot))
         for j in range(width):
-            netinput[j] = load(signal + (first + j) * LANES)
-        activate(
-            graph, pool, step_at(block, slot), first, width, netinput,
-            in_block(worker.block_activation, pool, slot), signal, &worker.score,
-        )
+            sums[j] = splat(0) if start.first == NULL else load(row_of(start, slot) + j * LANES)
+        for i in range(entries.count):
+            row = entries.columns[i] - column
+            if <size_t>row < <size_t>senders:
+                for j in range(width):
+                    sums[j] = sums[j] + splat(entries.values[i]) * load(
+                        weights + (row * width + j) * LANES
+                    )
+        for j in range(width):
+            store(row_of(netinput, slot) + j * LANES, sums[j])
 
 
-cdef inline not_inlined record_errors(
-    const Batch* batch, Worker* worker, const Block* block, const Pool* pool, size start, size end
+cdef inline not_inlined sum_netinputs(void* subject, int task, int thread) noexcept nogil:
+    """Add up what the stage's links bring to some panels: the dense links, then the sparse."""
+    cdef const Stage* stage = <const Stage*>subject
+    cdef const Block* block = stage.block
+    cdef const Graph* graph = block.graph
+    cdef const Pool* pool = stage.pool
+    cdef const Link* link
+    cdef Range slots = stage.slots, panels = part_of(panels_in(pool.vectors), task, stage.tasks)
+    cdef Sheet netinput, start
+    cdef size first, width, k, rows = slots.end - slots.start
+    for first from panels.start * PANEL <= first < panels.end * PANEL by PANEL:
+        width = panel_width(pool.vectors, first)
+        netinput = from_vector(netinputs_of(block, pool, slots.start), first)
+        start = netinput if stage.adds else zeros()
+        for k in range(stage.links.start, stage.links.end):
+            link = &graph.links[k]
+            if link.sender.role == BIAS and start.first == NULL:
+                start = Sheet(panel_in(graph.weight, link.matrix, first).first, 0)
+            elif not is_sparse(graph, link.sender):
+                receive_panel(
+                    graph, link.matrix, netinput, start,
+                    activations_of(block, link.sender, slots.start), rows, first,
+                )
+                start = netinput
+        for k in range(stage.links.start, stage.links.end):
+            link = &graph.links[k]
+            if is_sparse(graph, link.sender):
+                with_width(width, receive_sparse, block, link, netinput, start, slots, first)
+                start = netinput
+        if start.first != netinput.first:
+            for k in range(rows):
+                if start.first == NULL:
+                    fill(row_of(netinput, k), width, 0)
+                else:
+                    copy(row_of(netinput, k), start.first, width)
+
+
+cdef inline void receive_links(
+    const Block* block, const Pool* pool, Range slots, Range links, bint adds
 ) noexcept nogil:
+    cdef size work = (slots.end - slots.start + 2) * pool.nunits * pool.fan_in
+    cdef Stage stage = Stage(
+        block, pool, slots, links, adds, tasks_in(block, work, panels_in(pool.vectors))
+    )
+    run_tasks(&block.graph.threads, sum_netinputs, &stage, stage.tasks)
+
+
+cdef inline not_inlined record_step(
+    const Block* block, const Pool* pool, size slot, Target target
+) noexcept nogil:
+    cdef const Batch* batch = block.batch
+    cdef size t = batch.record_start + (step_at(block, slot) - batch.tape)
+    cdef Row row = row_at(block, pool, slot)
     cdef Score score
-    cdef size slot, t
-    # The block's activations are not yet written, so they can take the unwanted targets.
-    for slot in range(start, end):
-        t = batch.record_start + (step_at(block, slot) - batch.tape)
-        clear_score(&score)
-        describe_output(
-            batch.graph, pool, step_at(block, slot), in_block(worker.block_signal, pool, slot),
-            in_block(worker.block_activation, pool, slot), worker.scratch, &score,
-        )
-        flush_score(&score, &batch.pss_record[t], &batch.pce_record[t])
-        keep_row(pool.error_record, t, worker.scratch, pool.nunits)
+    row.delta = errors_of(block, pool, slot).first  # free until the backward pass
+    clear_score(&score)
+    score_row(block.graph, &row, &target, &score)
+    flush_score(&score, &batch.pss_record[t], &batch.pce_record[t])
+    if pool.error_record != NULL:
+        describe_output(block.graph, pool, target, row.activation, row.delta, row.delta)
+        keep_row(pool.error_record, t, row.delta, pool.nunits)
+
+
+cdef inline void score_slot(
+    const Block* block, const Pool* pool, size slot, Score* score
+) noexcept nogil:
+    cdef const Step* step = step_at(block, slot)
+    cdef Target target = step_target(&block.graph.corpus.targets, step, pool.column)
+    cdef Row row = row_at(block, pool, slot)
+    cdef Score ignored
+    if block.batch.pss_record != NULL:
+        record_step(block, pool, slot, target)
+    if not step.has_target:
+        fill(row.delta, pool.vectors, 0)
+        return
+    if step < block.batch.tape + block.batch.scored:
+        score = &ignored
+        clear_score(score)
+    score_with_frequency(block.graph, row, target, step.frequency, score)
+
+
+cdef inline not_inlined activate_slots(void* subject, int task, int thread) noexcept nogil:
+    """Apply the pool's forward rule at some of the stage's slots, and score an output."""
+    cdef const Stage* stage = <const Stage*>subject
+    cdef const Block* block = stage.block
+    cdef const Pool* pool = stage.pool
+    cdef Range part = part_of(stage.slots.end - stage.slots.start, task, stage.tasks)
+    cdef size slot, end, start = stage.slots.start + part.start, last = stage.slots.start + part.end
+    cdef Row row
+    while start < last:
+        end = last
+        if (last - start) * pool.vectors > VECTORS_AT_A_TIME:
+            end = min(last, start + 1 + VECTORS_AT_A_TIME // pool.vectors)
+        if is_altered(block.graph, pool):
+            for slot in range(start, end):
+                activate_row(block.graph, row_at(block, pool, slot), step_at(block, slot).number)
+        else:
+            row = row_at(block, pool, start)
+            apply_unit_type(&row, end - start, pool.stride)
+        if block.shown != NULL and start <= block.last < end:
+            copy(
+                block.shown.netinput + pool.start, netinputs_of(block, pool, block.last).first,
+                pool.vectors,
+            )
+        if pool.role == OUTPUT:
+            for slot in range(start, end):
+                score_slot(block, pool, slot, &block.share[task].score)
+        start = end
 
 
 cdef inline not_inlined forward_pool(
-    const Batch* batch, Worker* worker, const Block* block, const Pool* pool,
-    size start, size end, Units* shown,
+    const Block* block, const Pool* pool, Range slots, size first_link
 ) noexcept nogil:
-    cdef const Graph* graph = batch.graph
-    cdef size first, width
-    for first from 0 <= first < pool.vectors by PANEL:
-        gather_netinput(
-            graph, worker, block, pool, start, end, first, panel_width(pool.vectors, first)
-        )
-    if shown != NULL and start <= block.last < end:
-        copy(
-            shown.netinput + pool.start, in_block(worker.block_signal, pool, block.last),
-            pool.vectors,
-        )
-    if pool.role == OUTPUT and batch.pss_record != NULL:
-        record_errors(batch, worker, block, pool, start, end)
-    for first from 0 <= first < pool.vectors by PANEL:
-        width = panel_width(pool.vectors, first)
-        with_width(width, activate_slots, graph, worker, block, pool, start, end, first)
+    """The links before `first_link` have been summed already."""
+    cdef Batch* batch = block.batch
+    cdef Stage stage = Stage(block, pool, slots, Range(first_link, pool.end_link), False, 1)
+    receive_links(block, pool, slots, stage.links, first_link > pool.first_link)
+    if batch.nshares == 1:
+        stage.tasks = shares_for((slots.end - slots.start) * pool.vectors, VECTORS_TO_SHARE)
+        batch.shares_used = max(batch.shares_used, stage.tasks)
+    run_tasks(&block.graph.threads, activate_slots, &stage, stage.tasks)
+
+
+cdef inline size end_of_early_links(const Block* block, const Pool* pool) noexcept nogil:
+    """The first links, if they bring dense inputs, are summed for all the waves at once."""
+    cdef const Pool* sender
+    cdef size k, end = pool.first_link
+    if block.count >= TILE_ROWS * block.nwaves:  # the waves are wide enough as they are
+        return end
+    for k in range(pool.first_link, pool.end_link):
+        sender = block.graph.links[k].sender
+        if sender.role > INPUT or is_sparse(block.graph, sender):
+            break
+        if sender.role == INPUT:
+            end = k + 1
+    return end
 
 
 cdef inline const real* activation_before(
-    Worker* worker, const Block* block, const Pool* pool, size slot
+    const Block* block, const Pool* pool, size slot
 ) noexcept nogil:
-    if block.slot_before[slot] < 0:
-        return worker.block_before + pool.start
-    return in_block(worker.block_activation, pool, block.slot_before[slot])
+    if block.space.slot_before[slot] < 0:
+        return block.before + pool.start
+    return activations_of(block, pool, block.space.slot_before[slot]).first
 
 
-cdef inline bint held_in_block(const Graph* graph, const Pool* pool) noexcept nogil:
-    return pool.copied or not is_sparse(graph, pool)
+cdef inline void alter_slots(const Block* block, const Pool* pool, Range slots) noexcept nogil:
+    cdef size slot
+    if is_altered(block.graph, pool):
+        for slot in range(slots.start, slots.end):
+            alter_activation(block.graph, row_at(block, pool, slot), step_at(block, slot).number)
 
 
-cdef inline not_inlined forward_block(
-    const Batch* batch, Worker* worker, const Block* block, Units* shown
-) noexcept nogil:
-    cdef const Graph* graph = batch.graph
+cdef inline void forward_wave(const Block* block, Range slots) noexcept nogil:
+    cdef const Graph* graph = block.graph
     cdef const Pool* pool
-    cdef size i, slot, wave, start, end
+    cdef size i, slot
+    for i in range(graph.npools):
+        pool = &graph.pools[i]
+        if pool.role == CONTEXT:
+            for slot in range(slots.start, slots.end):
+                set_context(
+                    graph, activations_of(block, pool, slot).first,
+                    activation_before(block, &graph.pools[pool.source], slot),
+                    activation_before(block, pool, slot), pool.vectors, step_at(block, slot).clears,
+                )
+            alter_slots(block, pool, slots)
+    for i in range(graph.ncomputed):
+        pool = graph.computed[i]
+        if pool.feeds_context:
+            forward_pool(block, pool, slots, end_of_early_links(block, pool))
+
+
+cdef inline void forward_block(const Block* block) noexcept nogil:
+    cdef const Graph* graph = block.graph
+    cdef const Pool* pool
+    cdef Range early, slots = Range(0, block.count)
+    cdef size i, slot
     for i in range(graph.npools):
         pool = &graph.pools[i]
         if pool.role == INPUT and held_in_block(graph, pool):
             for slot in range(block.count):
                 read_input(
-                    in_block(worker.block_activation, pool, slot), &graph.corpus.inputs,
+                    activations_of(block, pool, slot).first, &graph.corpus.inputs,
                     step_at(block, slot), pool.column, pool.nunits,
                 )
-    for wave in range(block.nwaves if graph.recurrent else 0):
-        start, end = block.wave_starts[wave], block.wave_starts[wave + 1]
-        for i in range(graph.npools):
-            pool = &graph.pools[i]
-            for slot in range(start, end if pool.role == CONTEXT else start):
-                set_context(
-                    graph, in_block(worker.block_activation, pool, slot),
-                    activation_before(worker, block, &graph.pools[pool.source], slot),
-                    activation_before(worker, block, pool, slot), pool.vectors,
-                    step_at(block, slot).clears,
-                )
-        for i in range(graph.ncomputed):
-            if graph.computed[i].feeds_context:
-                forward_pool(batch, worker, block, graph.computed[i], start, end, shown)
+            alter_slots(block, pool, slots)
     for i in range(graph.ncomputed):
-        if not graph.computed[i].feeds_context:
-            forward_pool(batch, worker, block, graph.computed[i], 0, block.count, shown)
+        pool = graph.computed[i]
+        if pool.feeds_context:
+            early = Range(pool.first_link, end_of_early_links(block, pool))
+            if early.start < early.end:
+                receive_links(block, pool, slots, early, False)
+    for i in range(block.nwaves):
+        forward_wave(block, wave_at(block, i))
+    for i in range(graph.ncomputed):
+        pool = graph.computed[i]
+        if not pool.feeds_context:
+            forward_pool(block, pool, slots, pool.first_link)

@@ -1,87 +1,141 @@
-# Runs the steps between two updates, block by block, in one share or two.
+# The general loop, which can test and train any network: a batch of steps, block by block.
+#
+# Threads get work in one of two ways. A long batch is cut into shares, each with its own wed.
+# Otherwise, as when there are too many weights to copy, each stage of a block is divided.
 
-from pdptool_py.kernels.backprop.general.backward cimport (
-    add_gradients, backward_block, transpose_weights,
-)
+from pdptool_py.kernels.backprop.general.backward cimport backward_block
 from pdptool_py.kernels.backprop.general.block cimport (
-    STEPS_TO_TRANSPOSE, WORK_TO_SHARE, Batch, Block, in_block, sort_into_waves, step_at,
+    MANY_WEIGHTS, Batch, Block, activations_of, held_in_block, row_at, sort_into_waves, step_at,
 )
-from pdptool_py.kernels.backprop.general.forward cimport forward_block, held_in_block
+from pdptool_py.kernels.backprop.general.forward cimport forward_block
+from pdptool_py.kernels.backprop.general.gradient cimport add_gradients
+from pdptool_py.kernels.backprop.shares cimport shares_for
 from pdptool_py.kernels.common.inlining cimport not_inlined
-from pdptool_py.kernels.common.patterns cimport Step
-from pdptool_py.kernels.common.threads cimport SHARES, share_out
-from pdptool_py.kernels.common.vector cimport LANES, TILE_ROWS, copy, keep_row, real, size
-from pdptool_py.kernels.graph.graph cimport CONTEXT, Graph, Pool, Units, Worker, takes_error
+from pdptool_py.kernels.common.threads cimport run_tasks
+from pdptool_py.kernels.common.vector cimport (
+    LANES, TILE_ROWS, add, copy, fill, keep_row, real, size,
+)
+from pdptool_py.kernels.graph.graph cimport CONTEXT, Graph, Pool, Range, part_of, takes_error
+from pdptool_py.kernels.graph.optimizers cimport begin_update
+from pdptool_py.kernels.graph.pools cimport Row
+
+cdef enum:
+    WORK_PER_SHARE = 1000000  # multiply-adds
+    STEPS_PER_SHARE = 320  # if there are more than two; fewer do not pay for adding up their wed
 
 
-cdef inline not_inlined keep_block(
-    const Batch* batch, Worker* worker, const Block* block, Units* shown
-) noexcept nogil:
-    """Keep the last step, for the next block and for the user, and whatever a test records."""
+cdef inline void cut_into_shares(Batch* batch) noexcept nogil:
+    """A share must begin where the context is cleared."""
     cdef const Graph* graph = batch.graph
+    cdef size weights = graph.weight_vectors * LANES, count = batch.count, start
+    cdef int k, shares = shares_for(count * weights, WORK_PER_SHARE)
+    if count < batch.block_steps or (
+        weights > MANY_WEIGHTS and (batch.learns or count < 2 * STEPS_PER_SHARE)
+    ):
+        shares = 1
+    shares = min(shares, max(2, shares_for(count, STEPS_PER_SHARE)))
+    batch.nshares, batch.bounds[0] = 0, 0
+    for k in range(1, shares):
+        start = count * k // shares // TILE_ROWS * TILE_ROWS
+        while graph.recurrent and start < count and not batch.tape[start].clears:
+            start += 1
+        if batch.bounds[batch.nshares] < start < count:
+            batch.nshares += 1
+            batch.bounds[batch.nshares] = start
+    batch.nshares += 1
+    batch.bounds[batch.nshares] = count
+
+
+cdef inline size end_of_block(const Batch* batch, size start, size end) noexcept nogil:
+    """With bptt a block ends only where the context is cleared, so it may be longer than usual."""
+    cdef size t, usual = min(end, start + batch.block_steps)
+    if usual == end or not batch.through_time:
+        return usual
+    for t in range(usual, start, -1):
+        if batch.tape[t].clears:
+            return t
+    while usual < end and not batch.tape[usual].clears:
+        usual += 1
+    return usual
+
+
+cdef inline size longest_block(const Batch* batch) noexcept nogil:
+    cdef size start, end, longest = 0
+    cdef int share
+    for share in range(batch.nshares):
+        start = batch.bounds[share]
+        while start < batch.bounds[share + 1]:
+            end = end_of_block(batch, start, batch.bounds[share + 1])
+            start, longest = end, max(longest, end - start)
+    return longest
+
+
+cdef inline void keep_block(const Block* block) noexcept nogil:
+    """Keep the last step, for the next block and for the user, and whatever a test records."""
+    cdef const Batch* batch = block.batch
+    cdef const Graph* graph = block.graph
     cdef const Pool* pool
-    cdef const real* last
+    cdef Row last
+    cdef const real* activation
     cdef size i, slot, t
     for i in range(graph.npools):
         pool = &graph.pools[i]
         if not held_in_block(graph, pool):
             continue
-        last = in_block(worker.block_activation, pool, block.last)
+        last = row_at(block, pool, block.last)
         if pool.copied or pool.role == CONTEXT:
-            copy(worker.block_before + pool.start, last, pool.vectors)
-        if shown != NULL:
-            copy(shown.activation + pool.start, last, pool.vectors)
-        if shown != NULL and takes_error(pool):
-            copy(
-                shown.delta + pool.start, in_block(worker.block_signal, pool, block.last),
-                pool.vectors,
-            )
+            copy(block.space.before + pool.start, last.activation, pool.vectors)
+        if block.shown != NULL:
+            copy(block.shown.activation + pool.start, last.activation, pool.vectors)
+        if block.shown != NULL and takes_error(pool):
+            copy(block.shown.delta + pool.start, last.delta, pool.vectors)
         if batch.pss_record != NULL and pool.activation_record != NULL:
             for slot in range(block.count):
                 t = batch.record_start + (step_at(block, slot) - batch.tape)
-                keep_row(
-                    pool.activation_record, t, in_block(worker.block_activation, pool, slot),
-                    pool.nunits,
-                )
+                activation = activations_of(block, pool, slot).first
+                keep_row(pool.activation_record, t, activation, pool.nunits)
 
 
-cdef inline not_inlined run_share(void* subject, int share) noexcept nogil:
-    cdef const Batch* batch = <const Batch*>subject
-    cdef Graph* graph = batch.graph
-    cdef Worker* worker = &graph.workers[share]
+cdef inline not_inlined run_share(void* subject, int share, int thread) noexcept nogil:
+    cdef Batch* batch = <Batch*>subject
     cdef size t = batch.bounds[share], end = batch.bounds[share + 1]
     cdef Block block
-    cdef Units* shown
+    block.batch, block.graph, block.share = batch, batch.graph, &batch.shares[share]
+    block.space, block.before = batch.workspaces[thread], batch.before
     while t < end:
-        sort_into_waves(&block, batch.tape + t, min(end - t, graph.block_steps), graph.recurrent)
+        block.tape, block.count = batch.tape + t, end_of_block(batch, t, end) - t
         t += block.count
-        shown = graph.units if t == batch.bounds[SHARES] else NULL
-        forward_block(batch, worker, &block, shown)
+        block.shown = batch.graph.units if t == batch.count else NULL
+        sort_into_waves(&block)
+        forward_block(&block)
         if batch.learns:
-            backward_block(batch, worker, &block, 0, block.count, shown)
-            add_gradients(graph, worker, &block)
-        elif shown != NULL:
-            backward_block(batch, worker, &block, block.last, block.last + 1, shown)
-        keep_block(batch, worker, &block, shown)
+            backward_block(&block, Range(0, block.count))
+            add_gradients(&block)
+        elif block.shown != NULL and batch.tape[t - 1].has_target:
+            backward_block(&block, Range(block.last, block.last + 1))
+        keep_block(&block)
+        block.before = block.space.before
 
 
-cdef inline bint run_batch(Batch* batch, const Step* tape, size count, bint learns) noexcept nogil:
-    """Present the steps. Returns whether the second worker had a share."""
+cdef inline not_inlined add_shares(void* subject, int task, int thread) noexcept nogil:
+    """Move part of each share's wed to the network's."""
+    cdef const Batch* batch = <const Batch*>subject
+    cdef Range part = part_of(batch.graph.weight_vectors, task, batch.nshares)
+    cdef size at = part.start * LANES
+    cdef int share
+    for share in range(1, batch.nshares):
+        add(batch.graph.wed + at, batch.shares[share].wed + at, part.end - part.start)
+        fill(batch.shares[share].wed + at, part.end - part.start, 0)
+
+
+cdef inline void run_batch(Batch* batch) noexcept nogil:
+    """Present the steps. They have been cut into shares, for which there is memory."""
     cdef Graph* graph = batch.graph
-    cdef size middle = count
-    cdef size fewest = graph.block_steps if graph.recurrent else 2 * TILE_ROWS
-    if count >= fewest and count * graph.weight_vectors * LANES >= WORK_TO_SHARE:
-        middle = count // 2 // TILE_ROWS * TILE_ROWS
-        while graph.recurrent and middle < count and not tape[middle].clears:
-            middle += 1
-    batch.tape, batch.learns = tape, learns
-    batch.bounds[0], batch.bounds[1], batch.bounds[2] = 0, middle, count
-    if learns and count >= STEPS_TO_TRANSPOSE and not batch.transposed_is_current:
-        transpose_weights(batch)
     if graph.recurrent:
-        copy(graph.workers[0].block_before, graph.units.activation, graph.unit_vectors)
-    if middle == count:
-        run_share(batch, 0)
-    else:
-        share_out(&graph.threads, run_share, batch, False)
-    return middle < count
+        copy(batch.before, graph.units.activation, graph.unit_vectors)
+    if batch.updates:
+        begin_update(graph)
+    batch.shares_used = max(batch.shares_used, batch.nshares)
+    run_tasks(&graph.threads, run_share, batch, batch.nshares)
+    if batch.learns and batch.nshares > 1:
+        run_tasks(&graph.threads, add_shares, batch, batch.nshares)

@@ -1,20 +1,24 @@
 # Moves networks into vector lanes, trains them there for whole epochs, and moves them back.
 
-from pdptool_py.kernels.backprop.lanes.loop cimport (
-    LANE_STEPS, Layer, SideBySide, flush_lane_score, lane_place, rescale_products, train_lanes,
+from libc.stdint cimport uint64_t
+
+from pdptool_py.kernels.backprop.lanes.layers cimport (
+    LANE_STEPS, Layer, SideBySide, columns_in, flush_lane_score, lane_place, rescale_product,
     write_lane,
 )
+from pdptool_py.kernels.backprop.lanes.loop cimport train_lanes
 from pdptool_py.kernels.common.memory cimport allocate, new_reals
 from pdptool_py.kernels.common.patterns cimport Corpus
 from pdptool_py.kernels.common.place cimport (
-    COUNTED, CRITERION, DIVERGED, HISTORY_EPOCHS, TRAIN, WORK_PER_POLL, Place, Process, write_tape,
+    COUNTED, CRITERION, DIVERGED, HISTORY_EPOCHS, SAMPLED, TRAIN, WORK_PER_POLL, Place, Process,
+    write_tape,
 )
 from pdptool_py.kernels.common.vector cimport (
     LANES, MOST_LANES, flush_denormals, is_moderate, lane, real, restore_denormals, size, splat,
     squares_of, vec,
 )
 from pdptool_py.kernels.graph.graph cimport Graph, Link, Pool, Units, place_of, takes_error
-from pdptool_py.kernels.graph.rules cimport clear_score
+from pdptool_py.kernels.graph.scoring cimport clear_score
 
 cdef enum:
     MOST_LANE_WEIGHTS = 1000  # beyond this a network is as quick alone
@@ -27,36 +31,63 @@ cdef struct Member:
 
 
 def lane_class(Machine machine not None):
-    """Networks with equal results can share a vector. None if this one must train alone."""
+    """Networks with equal results can share a vector. None if this one cannot go in a lane now.
+
+    programs/loops.py checks the options. This checks the size, the patterns and the state.
+    """
     if not isinstance(machine, Backprop):
         return None
     cdef Backprop engine = machine
     cdef Graph* graph = &engine.graph
     cdef Process* process = &engine.processes[TRAIN]
     cdef Corpus* corpus = &process.corpus
+    cdef const Pool* pool
     cdef size i, weights = 0
-    cdef bint idles = False
     for i in range(graph.nmatrices):
-        if graph.matrices[i].frozen:
-            return None
         weights += graph.matrices[i].senders * graph.matrices[i].receivers
-    for i in range(corpus.nsteps if weights <= MOST_LANE_WEIGHTS else 0):
-        idles |= not corpus.has_target[i]
     if (
-        LANES < 4 or weights > MOST_LANE_WEIGHTS or corpus.nsteps == 0
-        or corpus.nsteps * engine.step_work > WORK_PER_POLL
+        (LANES < 4 and engine.chosen_loop != LANES_LOOP)  # two at once gain nothing
+        or not engine.suits_lanes or weights > MOST_LANE_WEIGHTS or corpus.nsteps == 0
+        or longest_epoch(engine) * engine.step_work > WORK_PER_POLL
         or engine.busy or engine.diverged or process.place.under_way
-        or not engine.updates_every_step()
-        or (idles and (corpus.targets.dense == NULL or not engine.learning.idle_updates))
+        or engine.has_unfinished_batch()
     ):
         return None
+    if corpus.targets.dense == NULL or not engine.learning.idle_updates:
+        for i in range(corpus.nsteps):
+            if not corpus.has_target[i]:
+                return None
     rules = <object>engine.rules[TRAIN]
     del rules["momentum"]
     rules["wdecay"] = rules["wdecay"] != 0
+    kinds = []
+    for i in range(graph.npools):
+        pool = &graph.pools[i]
+        kinds.append((pool.kind, pool.alive != NULL, pool.noise[0][0] > 0, pool.noise[0][1] > 0))
     return (
-        engine.shape, tuple(rules.values()), corpus.inputs.symbols != NULL,
-        corpus.targets.symbols != NULL,
+        engine.shape, tuple(rules.values()), tuple(kinds), corpus.inputs.symbols != NULL,
+        corpus.targets.symbols != NULL, process.weighted and corpus.frequency != NULL,
+        tuple([graph.matrices[i].has_cuts for i in range(graph.nmatrices)]),
     )
+
+
+cdef size longest_epoch(Backprop engine) noexcept:
+    """In steps. Sampling may draw the longest sequence every time."""
+    cdef const Corpus* corpus = &engine.processes[TRAIN].corpus
+    cdef size i, longest = 0
+    if engine.trainmode != SAMPLED:
+        return corpus.nsteps
+    for i in range(corpus.nsequences):
+        longest = max(longest, corpus.starts[i + 1] - corpus.starts[i])
+    return longest * corpus.nsequences
+
+
+cdef size steps_in_pass(const Process* process) noexcept nogil:
+    cdef const int* starts = process.corpus.starts
+    cdef size i, steps = 0
+    for i in range(process.place.count):
+        steps += starts[process.order[i] + 1] - starts[process.order[i]]
+    return steps
 
 
 cdef class Ensemble:
@@ -76,15 +107,21 @@ cdef class Ensemble:
         cdef SideBySide* lanes = &self.lanes
         cdef size i, units = shape.unit_vectors * LANES
         lanes.shape, lanes.rules = shape, first.rules[TRAIN]
-        lanes.decays = lanes.rules.wdecay != 0
+        lanes.decays_or_cuts = lanes.rules.wdecay != 0
+        lanes.weighted = first.processes[TRAIN].weighted and corpus.frequency != NULL
         lanes.symbol_inputs = corpus.inputs.symbols != NULL
         lanes.symbol_targets = corpus.targets.symbols != NULL
         lanes.input_columns = 1 if lanes.symbol_inputs else corpus.inputs.width
         lanes.target_columns = 1 if lanes.symbol_targets else corpus.targets.width
-        lanes.steps = self.vectors(LANE_STEPS * (1 + lanes.input_columns + lanes.target_columns))
-        lanes.now = self.vectors(5 * units)
+        lanes.steps = self.vectors(LANE_STEPS * columns_in(lanes))
+        lanes.step_keys = <uint64_t*>allocate(self.arena, LANE_STEPS * LANES, sizeof(uint64_t))
+        lanes.noise = self.vectors(2 * shape.npools)
+        lanes.now = self.vectors(6 * units)
         lanes.before, lanes.netinput = lanes.now + units, lanes.now + 2 * units
         lanes.error, lanes.delta = lanes.now + 3 * units, lanes.now + 4 * units
+        lanes.alive = lanes.now + 5 * units
+        for i in range(shape.npools):
+            lanes.noisy |= shape.pools[i].altered[<int>TRAIN]
         lanes.layers = <Layer*>allocate(self.arena, shape.ncomputed, sizeof(Layer))
         self.scratch = new_reals(self.arena, units)
         for i in range(shape.ncomputed):
@@ -95,16 +132,21 @@ cdef class Ensemble:
 
     cdef int lay_out_layer(self, Layer* layer, const Pool* pool) except -1:
         cdef const Pool* sender
+        cdef bint has_cuts = False
         cdef size k
         layer.pool = pool
         for k in range(pool.first_link, pool.end_link):
             sender = self.lanes.shape.links[k].sender
+            has_cuts |= self.lanes.shape.links[k].matrix.has_cuts
             layer.senders += sender.nunits
             layer.first_taker += 0 if takes_error(sender) else sender.nunits
         layer.sender_units = <size*>allocate(self.arena, layer.senders, sizeof(size))
         layer.lrates = self.vectors(layer.senders)
         layer.weight = <real*>self.vectors(2 * layer.senders * pool.nunits)
         layer.dweight = layer.weight + layer.senders * pool.nunits * LANES
+        if has_cuts:
+            layer.live = <real*>self.vectors(layer.senders * pool.nunits)
+            self.lanes.decays_or_cuts = True
         return 0
 
     cdef void move(self, Backprop engine, int k, bint inwards) noexcept nogil:
@@ -112,7 +154,8 @@ cdef class Ensemble:
         cdef Graph* graph = &engine.graph
         cdef Units* units = &engine.units[TRAIN]
         cdef SideBySide* lanes = &self.lanes
-        cdef size i
+        cdef const Pool* pool
+        cdef size i, j
         (<real*>&lanes.momentum)[k] = engine.rules[TRAIN].momentum
         (<real*>&lanes.wdecay)[k] = engine.rules[TRAIN].wdecay
         for i in range(graph.unit_vectors * LANES):
@@ -121,6 +164,12 @@ cdef class Ensemble:
             if not inwards:
                 units.netinput[i] = lane(lanes.netinput[i], k)
                 units.error[i], units.delta[i] = lane(lanes.error[i], k), lane(lanes.delta[i], k)
+        for i in range(graph.npools):
+            pool = &graph.pools[i]
+            for j in range(2):
+                (<real*>&lanes.noise[2 * i + j])[k] = pool.noise[<int>TRAIN][j]
+            for j in range(pool.nunits):
+                (<real*>&lanes.alive[pool.start + j])[k] = pool.alive == NULL or pool.alive[j] > 0
         for i in range(graph.ncomputed):
             move_weights(&lanes.layers[i], graph, k, inwards)
 
@@ -139,14 +188,15 @@ cdef class Ensemble:
         for k in range(count):
             engine = self.engines[k]
             engine.check_idle()
-            work = engine.processes[TRAIN].corpus.nsteps * engine.step_work
+            work = longest_epoch(engine) * engine.step_work
             members[k] = Member(<void*>engine, epochs[k], 0, COUNTED)
             members[k].epochs = min(
                 members[k].epochs, WORK_PER_POLL // work, HISTORY_EPOCHS - engine.history_rows
             )
         for k in range(count):
             engine = self.engines[k]
-            engine.busy, engine.shown = True, TRAIN
+            engine.busy, engine.shown, engine.last_loop = True, TRAIN, LANES_LOOP
+            engine.begin_call(TRAIN)
             self.move(engine, k, True)
         with nogil:
             saved = flush_denormals()
@@ -162,16 +212,13 @@ cdef class Ensemble:
         cdef bint any_ends
         cdef vec squares
         cdef int k
-        clear_score(&self.lanes.score)
+        clear_score(&self.lanes.score.recent)
         while True:
             steps = 0  # to the nearest end of an epoch
             for k in range(count):
                 if members[k].epochs > 0:
                     if members[k].steps == 0:
-                        (<Backprop>members[k].engine).start_pass(TRAIN)
-                        members[k].steps = (
-                            (<Backprop>members[k].engine).processes[TRAIN].corpus.nsteps
-                        )
+                        members[k].steps = self.start_epoch(<Backprop>members[k].engine)
                     if steps == 0 or members[k].steps < steps:
                         steps = members[k].steps
             if steps == 0:
@@ -183,7 +230,7 @@ cdef class Ensemble:
                     members[k].steps -= steps
             train_lanes(&self.lanes, steps, any_ends)
             if any_ends:
-                rescale_products(&self.lanes)
+                rescale_product(&self.lanes.score)
                 squares = weight_squares(&self.lanes)
                 for k in range(count):
                     if members[k].epochs > 0 and members[k].steps == 0:
@@ -191,18 +238,27 @@ cdef class Ensemble:
                             <Backprop>members[k].engine, &members[k], k, lane(squares, k)
                         )
 
+    cdef inline size start_epoch(self, Backprop engine) noexcept nogil:
+        """Gives its length in steps."""
+        engine.start_pass(TRAIN)
+        engine.select_process(TRAIN)
+        if engine.trainmode == SAMPLED:
+            return steps_in_pass(&engine.processes[TRAIN])
+        return engine.processes[TRAIN].corpus.nsteps
+
     cdef void end_epoch(self, Backprop engine, Member* member, int k, real squares) noexcept nogil:
         cdef Place* place = &engine.processes[TRAIN].place
         place.under_way = False
-        flush_lane_score(&self.lanes, k, &place.tss, &place.tce)
+        flush_lane_score(&self.lanes.score, k, &place.tss, &place.tce)
         if engine.end_epoch():
             member.outcome = CRITERION
         if not is_moderate(squares):
             member.outcome, engine.diverged = DIVERGED, True
+        elif engine.may_overflow and not place.tss < 1e300:
+            member.outcome = DIVERGED
         member.epochs = member.epochs - 1 if member.outcome == COUNTED else 0
         if member.epochs == 0:  # its lane runs on, unread
             self.move(engine, k, False)
-            engine.select_process(TRAIN)
             engine.end_call(TRAIN)
 
     cdef inline void load_steps(self, Backprop engine, int k, size steps) noexcept nogil:
@@ -210,8 +266,7 @@ cdef class Ensemble:
         cdef size sequences = steps
         write_tape(process, engine.tape, steps, &sequences)
         engine.mark_clears(TRAIN, engine.tape, steps)
-        engine.last_step = engine.tape[steps - 1]
-        write_lane(&self.lanes, k, &process.corpus, engine.tape, steps, self.scratch)
+        write_lane(&self.lanes, k, &engine.graph, engine.tape, steps, self.scratch)
 
 
 cdef inline void transfer(real* in_lane, real* in_network, bint inwards) noexcept nogil:
@@ -237,6 +292,8 @@ cdef void move_weights(Layer* layer, Graph* graph, int k, bint inwards) noexcept
                 there = place_of(link.matrix, sender, receiver)
                 transfer(layer.weight + here, graph.weight + there, inwards)
                 transfer(layer.dweight + here, graph.dweight + there, inwards)
+                if layer.live != NULL:
+                    layer.live[here] = graph.live[there] if link.matrix.has_cuts else 1
 
 
 cdef inline vec weight_squares(const SideBySide* lanes) noexcept nogil:

@@ -1,30 +1,86 @@
-# Training with an update after every pattern.
+# The online loop: training with an update after every pattern.
 #
-# Memory traffic is the cost, so updates are put off. One scan over the weights makes the last
-# pattern's update and this pattern's forward pass. Updates with no gradient (a sender at zero,
-# a step with no target) only carry momentum and decay, which is linear: any number of them
-# are made at once, when the weights are next needed.
+# Memory traffic is the cost, so updates are deferred. One scan of the weights makes the last
+# pattern's update and this pattern's forward pass. An idle update, which has no gradient (a sender
+# at zero, a step with no target), is linear in weight and dweight. So any number of them are made
+# at once, when the weights are next needed. docs/engine.md has the equations.
 
 from libc.string cimport memset
 
-from pdptool_py.kernels.backprop.online.pool cimport Online, scan_share
-from pdptool_py.kernels.backprop.online.rows cimport (
-    IDLE, LEARN, READ, READ_IDLED, Changes, Idling, Panel, idling_after, panel_of, update_row,
+from pdptool_py.kernels.backprop.online.pool cimport (
+    Online, Traces, activate_any, has_final_deltas, row_now, scan_share, send_share,
 )
-from pdptool_py.kernels.backprop.pools cimport set_context, take_error
+from pdptool_py.kernels.backprop.online.rows cimport (
+    IDLE, LEARN, READ, READ_IDLED, Changes, Idling, Panel, idling_after, no_idling, panel_of,
+    update_row,
+)
+from pdptool_py.kernels.backprop.shares cimport Share, shares_for
 from pdptool_py.kernels.common.inlining cimport not_inlined
+from pdptool_py.kernels.common.memory cimport allocate
 from pdptool_py.kernels.common.patterns cimport (
     Entries, Rows, Step, entries_of, prefetch_row, read_input,
 )
 from pdptool_py.kernels.common.threads cimport share_out
-from pdptool_py.kernels.common.vector cimport LANES, add, fill, load, real, size, splat
+from pdptool_py.kernels.common.vector cimport LANES, add, copy, fill, load, real, size, splat
 from pdptool_py.kernels.graph.graph cimport (
     CONTEXT, HIDDEN, INPUT, PANEL, Graph, Link, Pool, Units, is_sparse, panel_width, takes_error,
 )
+from pdptool_py.kernels.graph.layout cimport unit_row
+from pdptool_py.kernels.graph.pools cimport set_context, take_error
 from pdptool_py.kernels.graph.product cimport send_error
+from pdptool_py.kernels.graph.units cimport SOFTMAX
 
 cdef enum:
-    HORIZON = 4096  # the most updates that may be put off
+    HORIZON = 4096  # the most updates that may be deferred
+    WEIGHTS_PER_SHARE = 20000
+
+
+cdef inline int plan_online(Online* online, Graph* graph, Share* shares, list arena) except -1:
+    cdef Pool* pool
+    cdef Link* link
+    cdef size i
+    online.shares, online.nshares = shares, 1
+    online.idlings = <Idling*>allocate(arena, HORIZON + 1, sizeof(Idling))
+    online.idlings[0] = no_idling()
+    online.traces = Traces(unit_row(graph, arena, 1), unit_row(graph, arena, 1), NULL)
+    online.earlier_delta, online.overlaps = unit_row(graph, arena, 0), unit_row(graph, arena, 0)
+    online.next_context, online.next_netinput = unit_row(graph, arena, 0), unit_row(graph, arena, 0)
+    for i in range(graph.nlinks):
+        link = &graph.links[i]
+        if link.sender.role == INPUT:
+            link.stamps = <int*>allocate(arena, link.sender.nunits, sizeof(int))
+    for i in range(graph.ncomputed):
+        pool = graph.computed[i]
+        pool.shares = min(
+            shares_for(
+                pool.fan_in * pool.nunits, WEIGHTS_PER_SHARE), shares_for(pool.vectors, PANEL
+            )
+        )
+        # Looking ahead through a context saves as much as a second thread, but must go in order.
+        if pool.own_context != NULL:
+            pool.shares = 1
+        online.nshares = max(online.nshares, pool.shares)
+    for i in range(1, online.nshares):
+        shares[i].error = unit_row(graph, arena, 0)
+    online.graph = graph
+    return 0
+
+
+cdef inline void start_online(Online* online) noexcept nogil:
+    if not online.is_running:
+        online.traces.now, online.shares[0].error = (
+            online.graph.units.activation, online.graph.units.error
+        )
+        online.first_traces, online.is_running = online.traces, True
+
+
+cdef inline void finish_online(Online* online) noexcept nogil:
+    """Leave the weights and activations where the rest of the engine looks for them."""
+    if online.clock > 0:
+        catch_up(online)
+    if online.traces.now != online.first_traces.now:
+        copy(online.first_traces.now, online.traces.now, online.graph.unit_vectors)
+    online.traces, online.backwards, online.is_running = online.first_traces, False, False
 
 
 cdef inline void stamp_rows(
@@ -50,10 +106,14 @@ cdef inline void scan_pool(Online* online, const Pool* pool) noexcept nogil:
     online.pool = pool
     if sparse and online.gradient_pending:
         stamp_rows(online, pool, &online.last)
-    if pool.shared:
-        share_out(&online.graph.threads, scan_share, online, online.backwards)
+    if pool.shares > 1:
+        share_out(&online.graph.threads, scan_share, online, pool.shares, online.backwards)
     else:
-        scan_share(online, 0)
+        scan_share(online, 0, 0)
+    if pool.kind == SOFTMAX:
+        activate_any(online, online.shares, 0, pool.vectors)
+        if has_final_deltas(online):
+            share_out(&online.graph.threads, send_share, online, pool.shares, not online.backwards)
     if sparse:
         stamp_rows(online, pool, online.step)
 
@@ -67,7 +127,7 @@ cdef inline void choose_scan(Online* online, bint needs_weights) noexcept nogil:
         online.scan = IDLE if needs_weights else READ_IDLED
 
 
-cdef inline void tick(Online* online) noexcept nogil:
+cdef inline void count_update(Online* online) noexcept nogil:
     """One more update is due."""
     online.clock += 1
     if online.clock >= online.known_idlings:
@@ -80,7 +140,6 @@ cdef inline void tick(Online* online) noexcept nogil:
 cdef inline void propagate_back(Online* online) noexcept nogil:
     cdef Graph* graph = online.graph
     cdef Units* units = graph.units
-    cdef real* partner_error = graph.workers[1].error
     cdef const Pool* pool
     cdef const Link* link
     cdef size i, k
@@ -90,13 +149,10 @@ cdef inline void propagate_back(Online* online) noexcept nogil:
             if pool.role == HIDDEN:
                 fill(units.delta + pool.start, pool.vectors, 0)
             continue
-        if graph.has_shared_pool:
-            add(units.error + pool.start, partner_error + pool.start, pool.vectors)
-            fill(partner_error + pool.start, pool.vectors, 0)
-        take_error(
-            pool, units.delta + pool.start, units.error + pool.start,
-            online.traces.now + pool.start, pool.vectors,
-        )
+        for k in range(1, online.nshares):
+            add(units.error + pool.start, online.shares[k].error + pool.start, pool.vectors)
+            fill(online.shares[k].error + pool.start, pool.vectors, 0)
+        take_error(graph, row_now(online, pool, 0, pool.vectors), units.error + pool.start)
         for k in range(pool.first_link, pool.end_link):
             link = &graph.links[k]
             if takes_error(link.sender):
@@ -135,7 +191,7 @@ cdef inline not_inlined train_online(
     cdef const Step* step
     cdef const Pool* pool
     cdef size t, i
-    graph.workers[0].error = graph.units.error
+    start_online(online)
     for t in range(count):
         if online.clock == HORIZON:
             catch_up(online)
@@ -145,7 +201,7 @@ cdef inline not_inlined train_online(
             prefetch_row(&graph.corpus.targets, step[1].row)
         begin_step(online)
         choose_scan(online, step.has_target)
-        # Weights that look ahead rest for a step, and then make two updates with gradients.
+        # A row that looks ahead is skipped at the next step, and then has two updates due.
         online.looked_earlier, online.looked_ahead = online.looked_ahead, online.looks_ahead
         online.looks_ahead = (
             online.gradient_pending and t + 2 < count and step.has_target and step[1].has_target
@@ -160,18 +216,16 @@ cdef inline not_inlined train_online(
         if step.has_target:
             propagate_back(online)
         if step.has_target or idle_updates:
-            tick(online)
+            count_update(online)
         online.last, online.gradient_pending = step[0], step.has_target
         online.backwards = not online.backwards
 
 
 cdef inline not_inlined catch_up(Online* online) noexcept nogil:
-    """Make every update that was put off."""
+    """Make every update that was deferred."""
     cdef Graph* graph = online.graph
     cdef const Pool* pool
     cdef size i, k
-    if online.clock == 0:
-        return
     for i in range(graph.ncomputed):
         pool = graph.computed[i]
         for k in range(pool.first_link, pool.end_link):
@@ -189,9 +243,13 @@ cdef inline void catch_up_link(Online* online, const Pool* pool, const Link* lin
     cdef Panel panel
     cdef Idling idling
     cdef size first, row, j, width, stamp
+    if link.matrix.frozen:
+        if sparse:
+            memset(link.stamps, 0, sender.nunits * sizeof(int))
+        return
     if sparse and online.gradient_pending:
         read_input(senders, &graph.corpus.inputs, &online.last, sender.column, sender.nunits)
-    for first from 0 <= first < (0 if link.matrix.frozen else pool.vectors) by PANEL:
+    for first from 0 <= first < pool.vectors by PANEL:
         panel, width = panel_of(graph, link, first), panel_width(pool.vectors, first)
         for j in range(width):
             changes.before[j] = splat(link.matrix.lrate) * load(

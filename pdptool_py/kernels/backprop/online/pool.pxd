@@ -1,23 +1,32 @@
-# One pool's scan in pattern-by-pattern training: the updates that are due, and its activations.
+# One pool's scan: the updates that are due, and its activations.
 #
-# Where a sender's next value is already known, its weights serve two steps in one visit and
-# rest at the next. That holds for inputs, and for the context units that copy panels which
-# this scan has finished. Scans alternate in direction, so the two triangles of a context's
-# matrix take turns, and each step touches only half of it.
+# Where a sender's next activation is already known, a scan looks ahead: it sums that row's part of
+# the next net input too, and the next scan skips the row. That holds for inputs, and for context
+# units that copy panels which this scan has finished. Scans alternate in direction, so each step
+# visits one of the two triangles of a context's matrix.
 
 from pdptool_py.kernels.backprop.online.rows cimport (
     IDLE, LEARN, LEARN_TWICE, READ, READ_IDLED, Changes, Idling, Panel, SenderSteps, Sums,
     clear_sums, panel_of, scan_row, scan_rows, update_row,
 )
-from pdptool_py.kernels.backprop.pools cimport activate, set_context
+from pdptool_py.kernels.backprop.shares cimport Share
+from pdptool_py.kernels.common.functions cimport logistic
 from pdptool_py.kernels.common.inlining cimport not_inlined, with_width
 from pdptool_py.kernels.common.patterns cimport Entries, Rows, Step, dense_row, entries_of
-from pdptool_py.kernels.common.threads cimport SHARES
 from pdptool_py.kernels.common.vector cimport LANES, real, size, splat, store, vec
 from pdptool_py.kernels.graph.graph cimport (
-    INPUT, PANEL, Graph, Link, Pool, Worker, is_sparse, panel_width, takes_error,
+    INPUT, OUTPUT, PANEL, Graph, Link, Pool, Range, is_plain, is_sparse, panel_width, panels_in,
+    part_of, takes_error,
+)
+from pdptool_py.kernels.graph.pools cimport (
+    Row, activate_row, row_in, score_with_frequency, set_context,
 )
 from pdptool_py.kernels.graph.product cimport send_panel_error
+from pdptool_py.kernels.graph.rules cimport Rules
+from pdptool_py.kernels.graph.scoring cimport (
+    Score, Target, count_factors, output_delta, score_output, step_target, unit_targets,
+)
+from pdptool_py.kernels.graph.units cimport LOGISTIC, SOFTMAX, clipped
 
 cdef struct Traces:
     # Rows of activations.
@@ -27,6 +36,9 @@ cdef struct Traces:
 
 cdef struct Online:
     Graph* graph
+    Share* shares
+    int nshares  # the most of any pool
+    bint is_running  # updates may be deferred, and `traces` may have moved
     Idling* idlings  # by the number of updates
     size known_idlings
     int clock  # updates due
@@ -35,6 +47,7 @@ cdef struct Online:
     bint backwards
     Step last
     Traces traces
+    Traces first_traces  # `now` is the row that users read
     real* earlier_delta
     real* next_context
     real* next_netinput  # the part that was summed ahead
@@ -163,57 +176,131 @@ cdef inline void sum_panel(
             summed_ahead[j] = sums.upcoming[j]
 
 
+cdef inline Row row_now(
+    const Online* online, const Pool* pool, size first, size end
+) noexcept nogil:
+    cdef Row row = row_in(online.graph.units, pool)
+    row.first, row.end, row.activation = first, end, online.traces.now + pool.start
+    return row
+
+
+cdef inline not_inlined activate_any(
+    const Online* online, Share* share, size first, size end
+) noexcept nogil:
+    """The general forward rule, from the net input in memory. An output is also scored."""
+    cdef const Graph* graph = online.graph
+    cdef const Step* step = online.step
+    cdef Row row = row_now(online, online.pool, first, end)
+    activate_row(graph, row, step.number)
+    if row.pool.role == OUTPUT and step.has_target:
+        score_with_frequency(
+            graph, row, step_target(&graph.corpus.targets, step, row.pool.column), step.frequency,
+            &share.score,
+        )
+
+
+cdef inline void activate_plain(
+    const Online* online, Share* share, const vec* netinput, size first, size width
+) noexcept nogil:
+    """The same for plain logistic units, from the net input in registers."""
+    cdef const Graph* graph = online.graph
+    cdef const Pool* pool = online.pool
+    cdef Row row = row_now(online, pool, first, first + width)
+    cdef vec[PANEL] x, a
+    cdef vec targets, error
+    cdef size j, unit
+    for j in range(width):
+        x[j] = clipped(netinput[j])
+        a[j] = logistic(x[j])
+        store(row.activation + (first + j) * LANES, a[j])
+    if pool.role != OUTPUT:
+        return
+    cdef Target target = step_target(&graph.corpus.targets, online.step, pool.column)
+    cdef Rules rules = graph.rules[0]
+    cdef Score score = share.score
+    for j in range(width):
+        unit = (first + j) * LANES
+        targets = unit_targets(LOGISTIC, target, unit, pool.nunits, &rules)
+        error = score_output(x[j], a[j], targets, &rules, &score)
+        store(row.delta + unit, output_delta(error, a[j], &rules))
+    share.score = score
+    count_factors(&share.score, width)
+
+
+cdef inline void send_final_deltas(
+    const Online* online, Share* share, size first, size width
+) noexcept nogil:
+    """One panel's, of a pool that sends to no other."""
+    cdef const Graph* graph = online.graph
+    cdef const Link* link
+    cdef size k
+    for k in range(online.pool.first_link, online.pool.end_link):
+        link = &graph.links[k]
+        if takes_error(link.sender):
+            send_panel_error(
+                graph, link.matrix, graph.units.delta + online.pool.start,
+                share.error + link.sender.start, first, width,
+            )
+
+
+cdef inline bint has_final_deltas(const Online* online) noexcept nogil:
+    return online.step.has_target and not online.pool.sends
+
+
 cdef inline void scan_panel(
-    const Online* online, Worker* worker, size first, bint decays, size width
+    const Online* online, Share* share, size first, bint decays, size width
 ) noexcept nogil:
     cdef const Graph* graph = online.graph
     cdef const Pool* pool = online.pool
     cdef real* now = online.traces.now
-    cdef real* delta = graph.units.delta + pool.start
-    cdef const Link* link
     cdef Sums sums
-    cdef size j, k, unit = pool.start + first * LANES
+    cdef size j, unit = pool.start + first * LANES
     sum_panel(online, &sums, first, width, decays)
     for j in range(width):
         store(graph.units.netinput + unit + j * LANES, sums.now[j])
-    activate(
-        graph, pool, online.step, first, width, sums.now, now + pool.start, delta, &worker.score
-    )
+    if is_plain(graph, pool) and (pool.role != OUTPUT or online.step.frequency == 1):
+        activate_plain(online, share, sums.now, first, width)
+    elif pool.kind != SOFTMAX:
+        activate_any(online, share, first, first + width)
+    else:
+        return
     if online.looks_ahead and pool.own_context != NULL:
         set_context(
             graph, online.next_context + unit, now + unit,
             now + pool.own_context.start + first * LANES, width, online.step[1].clears,
         )
-    if pool.sends or not online.step.has_target:
-        return
-    # This panel's deltas are final, so send them back while its weights are in the cache.
-    for k in range(pool.first_link, pool.end_link):
-        link = &graph.links[k]
-        if takes_error(link.sender):
-            send_panel_error(
-                graph, link.matrix, delta, worker.error + link.sender.start, first, width
-            )
+    if has_final_deltas(online):  # while the panel's weights are in the cache
+        send_final_deltas(online, share, first, width)
 
 
 cdef inline void scan_panels(
-    const Online* online, Worker* worker, size start, size end, bint decays
+    const Online* online, Share* share, Range panels, bint decays
 ) noexcept nogil:
-    cdef size i, first, width
-    for i in range(end - start):
-        first = PANEL * (end - 1 - i if online.backwards else start + i)
-        width = panel_width(online.pool.vectors, first)
-        with_width(width, scan_panel, online, worker, first, decays)
+    cdef size i, first
+    for i in range(panels.end - panels.start):
+        first = PANEL * (panels.end - 1 - i if online.backwards else panels.start + i)
+        with_width(
+            panel_width(online.pool.vectors, first), scan_panel, online, share, first, decays
+        )
 
 
-cdef inline not_inlined scan_share(void* subject, int share) noexcept nogil:
+cdef inline not_inlined scan_share(void* subject, int share, int thread) noexcept nogil:
     cdef const Online* online = <const Online*>subject
-    cdef Graph* graph = online.graph
-    cdef const Pool* pool = online.pool
-    cdef Worker* worker = &graph.workers[share]
-    cdef size start = 0, end = (pool.vectors + PANEL - 1) // PANEL
-    if pool.shared:
-        start, end = end * share // SHARES, end * (share + 1) // SHARES
-    if graph.rules.wdecay != 0:
-        scan_panels(online, worker, start, end, True)
+    cdef Range panels = part_of(panels_in(online.pool.vectors), share, online.pool.shares)
+    if online.graph.rules.wdecay != 0:
+        scan_panels(online, &online.shares[share], panels, True)
     else:
-        scan_panels(online, worker, start, end, False)
+        scan_panels(online, &online.shares[share], panels, False)
+
+
+cdef inline not_inlined send_share(void* subject, int share, int thread) noexcept nogil:
+    """A softmax pool's deltas are not known until all its panels have been scanned."""
+    cdef const Online* online = <const Online*>subject
+    cdef Range panels = part_of(panels_in(online.pool.vectors), share, online.pool.shares)
+    cdef size i, first
+    for i in range(panels.end - panels.start):
+        first = PANEL * (panels.start + i if online.backwards else panels.end - 1 - i)
+        with_width(
+            panel_width(online.pool.vectors, first), send_final_deltas, online,
+            &online.shares[share], first,
+        )

@@ -1,4 +1,5 @@
-# Scans along the rows of a panel, which bring weights up to date as they read them.
+# A scan is one pass along a panel's rows. It makes the updates that were deferred, and sums the net
+# input from the new weights. docs/engine.md has the equations.
 
 from pdptool_py.kernels.common.vector cimport LANES, load, real, size, splat, store, vec
 from pdptool_py.kernels.graph.graph cimport PANEL, Graph, Link, panel_start
@@ -9,7 +10,7 @@ cdef enum:  # what a scan does to the weights
     LEARN = 1
     LEARN_TWICE = 2  # the update before last, and then the last
     IDLE = 3  # the idle updates: those with no gradient
-    READ_IDLED = 4  # nothing, but it reads them as if it had coasted
+    READ_IDLED = 4  # nothing, but it reads them as they would be after the idle updates
 
 cdef struct Idling:
     # The effect of some idle updates: new weight and dweight, from the old ones.
@@ -129,8 +130,9 @@ cdef inline void scan_rows(
             sums, panel, row, senders.earlier[row], senders.before[row], senders.now[row], 0,
             changes, &idling, width, scan, False, decays,
         )
-    for j in range(width if in_pairs else 0):
-        sums.now[j] = sums.now[j] + second.now[j]
+    if in_pairs:
+        for j in range(width):
+            sums.now[j] = sums.now[j] + second.now[j]
 
 
 cdef inline void clear_sums(Sums* sums) noexcept nogil:
