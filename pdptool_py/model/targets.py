@@ -34,19 +34,15 @@ def check_targets(patterns: Patterns, pools: Pools, training: bool) -> None:
     """The rules of bp, srn and rbp. Each set is scanned once for each kind of network."""
     if patterns.events is None and patterns.target_rows.symbols is not None:
         return
-    use = (training, *((pool.name, pool.type, pool.nunits, _unit_type(pool)) for pool in pools))
+    use = (training, *((pool.name, pool.type, pool.nunits, pool.actfunction) for pool in pools))
     if use in patterns.checked_uses:
         return
     by_pool = list(_by_pool(patterns, pools))
-    _check_logistic([each for each in by_pool if _unit_type(each.pool) == "logistic"], training)
+    _check_logistic([each for each in by_pool if each.pool.actfunction == "logistic"], training)
     for each in by_pool:
-        if _unit_type(each.pool) == "softmax":
+        if each.pool.actfunction == "softmax":
             _check_softmax(each)
     patterns.checked_uses.add(use)
-
-
-def _unit_type(pool: Pool) -> str:
-    return getattr(pool, "actfunction", "logistic")
 
 
 def _by_pool(patterns: Patterns, pools: Pools) -> Iterator[_PoolTargets]:

@@ -59,3 +59,26 @@ def test_negative_codes_are_refused_for_logistic_outputs():
     net.loadpattern(Patterns.from_symbols(["abab"], codes={"a": [1, 0], "b": [-1, 1]}))
     with pytest.raises(pdp.PatternError, match="Codes are targets too"):
         net.train(1)
+
+
+@pytest.mark.parametrize("program", ["bp", "srn"])
+@pytest.mark.parametrize("actfunction", ["tanh", "linear", "relu"])
+def test_other_units_take_negative_targets_as_values(program, actfunction):
+    targets = np.array([-1, -0.5, 3, np.nan])
+    net = loaded(program, targets)
+    net.pool["output"].actfunction = actfunction
+    result = net.test()
+    assert result.tss == pytest.approx(np.nansum((targets - result.output.ravel()) ** 2))
+    net.pool["output"].actfunction = "logistic"
+    with pytest.raises(pdp.PatternError, match="cannot reach"):
+        net.test()
+
+
+def test_a_softmax_steps_targets_are_all_given_or_all_dont_care():
+    net = pdp.bp(2, 2, seed=1)
+    net.pool["output"].actfunction = "softmax"
+    targets = [[0.5, 0.5], [np.nan, np.nan], [-1, -1], [0, 1]]
+    assert (net.test(Patterns(INPUTS, targets)).pce > 0).tolist() == [True, False, False, True]
+    for mixed in ([1, -1], [np.nan, 1]):
+        with pytest.raises(pdp.PatternError, match="softmax unit cannot have the target"):
+            net.test(Patterns(INPUTS[:1], [mixed]))
