@@ -115,19 +115,26 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
                 device.write(held.getvalue())
             return
         final = os.path.realpath(path)
-        draft = f"{final}.{os.urandom(4).hex()}.part"
-        try:
+        with draft_of(final) as draft:
             with open(draft, "xb") as file:
                 yield file
-            if os.path.isfile(final):
-                os.chmod(draft, os.stat(final).st_mode)
-            _move(draft, final)
-        finally:
-            if os.path.exists(draft):
-                os.remove(draft)
+            put_in_place(draft, final)
 
 
-def _move(draft: str, final: str) -> None:
+@contextmanager
+def draft_of(path: FilePath) -> Iterator[str]:
+    """A free name beside `path`. Whatever is left under it is deleted."""
+    draft = f"{path}.{os.urandom(4).hex()}.part"
+    try:
+        yield draft
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)
+
+
+def put_in_place(draft: str, final: FilePath) -> None:
+    if os.path.isfile(final):
+        os.chmod(draft, os.stat(final).st_mode)
     try:
         os.replace(draft, final)
     except PermissionError:
@@ -136,7 +143,7 @@ def _move(draft: str, final: str) -> None:
         _write_in_place(draft, final)
 
 
-def _write_in_place(draft: str, final: str) -> None:
+def _write_in_place(draft: str, final: FilePath) -> None:
     """Windows lets a file that is open be written, as MATLAB does, but not replaced."""
     try:
         file = open(final, "r+b")  # noqa: SIM115

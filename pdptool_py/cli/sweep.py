@@ -20,6 +20,7 @@ from pdptool_py.files import check_not_input, check_writable, replacing
 from pdptool_py.sweeps import Run, Sweep, sweep
 from pdptool_py.sweeps.curves import interval
 from pdptool_py.sweeps.grid import listed
+from pdptool_py.text_tables import table_text
 
 _FUNCTION = re.compile(r"(.+\.py):(\w+)")
 _PICTURES = ("png", "pdf", "svg")
@@ -152,11 +153,8 @@ def _row(runs: list[Run], measures: list[str]) -> dict[str, str]:
 
 def _show(result: Sweep) -> None:
     rows = [_row(runs, ["epoch", *result.measures]) for runs in result.by_condition()]
-    lines = [list(rows[0]), *(list(row.values()) for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     print("At the end of training: means over seeds, with 95% confidence intervals.\n")
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    print(table_text([list(rows[0]), *(list(row.values()) for row in rows)]))
 
 
 def _save_plot(result: Sweep, path: str) -> None:

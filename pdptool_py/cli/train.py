@@ -10,6 +10,7 @@ import numpy as np
 import pdptool_py as pdp
 from pdptool_py.cli.loading import add_network_arguments, network_from
 from pdptool_py.files import check_not_input, check_writable
+from pdptool_py.text_tables import table_text
 
 REPORTS = 10
 
@@ -57,6 +58,6 @@ def _show_predictions(network: pdp.Network) -> None:
         return
     result = network.test(range=1)
     print(f"\nWhat it expects next in {network.cpname}:")
-    print(f"{'input':>8}", *(f"{label:>5.5}" for label in patterns.labels))
-    for symbol, output in zip(result.symbol[:20], result.output, strict=False):
-        print(f"{symbol:>8}", *(f"{value:5.2f}" for value in output))
+    steps = zip(result.symbol[:20], result.output, strict=False)
+    rows = [[symbol, *(f"{value:.2f}" for value in output)] for symbol, output in steps]
+    print(table_text([["input", *patterns.labels], *rows], ">"))

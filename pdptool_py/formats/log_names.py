@@ -6,7 +6,8 @@ import os
 import re
 import time
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -14,6 +15,7 @@ from typing import BinaryIO, NamedTuple
 from pdptool_py.errors import FileError, PDPWarning
 
 _TAIL_BYTES = 64
+_STALE_SECONDS = 5
 
 
 class Mark(NamedTuple):
@@ -41,6 +43,26 @@ class Mark(NamedTuple):
             return now == self
         is_continued = now.size >= self.size and now.tail == self.tail
         return now.inode == self.inode and (now.size == 0 or is_continued)
+
+
+@contextmanager
+def name_held(path: Path) -> Iterator[None]:
+    """Keeps other processes from moving a log of this name, for the moment that a rename takes."""
+    from filelock import SoftFileLock, Timeout
+
+    lock = SoftFileLock(lock_file := path.with_name(f".{path.name}.lock"))
+    path.parent.stat()  # or the lock would make the folder
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=_STALE_SECONDS, poll_interval=0.002)
+        except Timeout:
+            with suppress(FileNotFoundError):
+                if abs(time.time() - lock_file.stat().st_mtime) >= _STALE_SECONDS:
+                    lock_file.unlink()  # its process was killed
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _created(path: Path) -> bool:
@@ -73,7 +95,7 @@ def set_aside(path: Path, then_create: bool = False) -> None:
                 raise
     for each in kept:
         if each.stat().st_size:
-            warnings.warn(f"{path.name} was already there, and is now {each.name}.", PDPWarning, 7)
+            warnings.warn(f"{path.name} was already there, and is now {each.name}.", PDPWarning, 8)
         else:
             each.unlink()
 

@@ -13,7 +13,8 @@ import time
 import warnings
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -21,8 +22,15 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from pdptool_py.errors import FileError, PDPWarning
-from pdptool_py.files import naming_failures, number_rows, replacing
-from pdptool_py.formats.log_names import Mark, new_file, reopened, set_aside
+from pdptool_py.files import (
+    FilePath,
+    draft_of,
+    naming_failures,
+    number_rows,
+    put_in_place,
+    replacing,
+)
+from pdptool_py.formats.log_names import Mark, name_held, new_file, reopened, set_aside
 from pdptool_py.formats.matfile import write_mat
 from pdptool_py.model.values import Floats
 
@@ -42,10 +50,13 @@ class LogFile(ABC):
         self._waiting = array("d")
         self._lock, self._is_writing = threading.RLock(), False
         self._is_device = path.exists() and not (path.is_file() or path.is_dir())
-        with naming_failures(path):
-            if not self._is_device:
-                set_aside(path, then_create=True)
-                self._note_file()
+        if not self._is_device:
+            with naming_failures(path):
+                self._create()
+
+    def _create(self) -> None:
+        set_aside(self.path, then_create=True)
+        self._note_file()
 
     def _note_file(self) -> None:
         with open(self.path, "rb") as file:
@@ -150,10 +161,30 @@ class BinaryLog(LogFile):
     """
 
     def __init__(self, path: Path, widths: Mapping[str, int]) -> None:
+        self._rows = np.empty((0, sum(widths.values())), order="F")
         super().__init__(path, widths)
-        self._rows = np.empty((0, self.width), order="F")
-        with naming_failures(path):
-            self._append(self._rows)
+
+    def _create(self) -> None:
+        with self._drafted(self._rows) as draft, name_held(self.name):
+            super()._create()
+            self._put_in_place(draft)
+
+    @contextmanager
+    def _drafted(self, rows: Floats) -> Iterator[str]:
+        with draft_of(self.name) as draft:
+            try:
+                self._save(draft, rows)
+            except FileError as error:
+                raise FileError(self.name, error.cause) from error
+            yield draft
+
+    def _save(self, path: FilePath, rows: Floats) -> None:
+        parts = np.split(rows, np.cumsum(list(self.widths.values()))[:-1], axis=1)
+        write_mat(path, dict(zip(self.widths, parts, strict=True)))
+
+    def _put_in_place(self, draft: str) -> None:
+        put_in_place(draft, self.path)
+        self._note_file()
 
     def end_run(self) -> None:
         with self._lock:
@@ -165,21 +196,22 @@ class BinaryLog(LogFile):
                 self.write()
 
     def _append(self, rows: Floats) -> None:
-        earlier = self._rows
-        if not self._is_device:
+        if self._is_device:
+            self._save(self.path, rows)
+            return
+        joined = np.empty((len(self._rows) + len(rows), self.width), order="F")
+        np.concatenate([self._rows, rows], out=joined)
+        with self._drafted(joined) as draft, name_held(self.name):
             if (file := self._reopened()) is not None:
                 file.close()
-            else:
-                last, self.path = self.path, new_file(self.name, self.path)
-                self._note_file()
-                earlier = earlier[:0] if self.path == last else earlier  # the user deleted it
-        joined = np.empty((len(earlier) + len(rows), self.width), order="F")
-        np.concatenate([earlier, rows], out=joined)
-        parts = np.split(joined, np.cumsum(list(self.widths.values()))[:-1], axis=1)
-        write_mat(self.path, dict(zip(self.widths, parts, strict=True)))
-        self._rows = joined
-        if not self._is_device:
+                self._put_in_place(draft)
+                self._rows = joined
+                return
+            last, self.path = self.path, new_file(self.name, self.path)
             self._note_file()
+        if self.path == last:  # the user deleted it
+            self._rows = self._rows[:0]
+        self._append(rows)
 
     def read(self) -> Floats:
         self.write()

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +77,22 @@ def test_another_process_does_not_write_in_a_log():
         tss += net.train(2).tss.tolist()
         assert rows(f"a.1.{kind}")[:, 1].tolist() == tss
         assert rows(f"a.{kind}")[:, 0].tolist() == [1, 2]
+
+
+@both_kinds
+def test_logs_that_race_for_a_name_lose_no_row(name):
+    gsm = pdp.example("gsm")
+
+    def job(_):
+        for _ in range(5):
+            net = gsm.copy()
+            net.setoutputlog(file=name)
+            for _ in range(4):
+                net.train(1)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(job, range(4)))
+    assert [rows(each)[:, 0].tolist() for each in os.listdir()] == [[1, 2, 3, 4]] * 20
 
 
 @both_kinds
