@@ -1,4 +1,8 @@
+import warnings
+from pathlib import Path
+
 import matplotlib
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
@@ -16,6 +20,7 @@ def drawn(run):
         figures = []
 
         def keep(_):
+            plt.gcf().draw_without_rendering()
             figures.append(plt.gcf())
             plt.close("all")
 
@@ -33,7 +38,7 @@ set(gca, 'XTick', 1:2, 'XTickLabel', {'x', 'y'});
 """)
     first, *others = axes.lines
     assert first.get_xydata().tolist() == [[1, 2], [2, 4], [3, 8]]
-    assert (first.get_linewidth(), first.get_marker(), first.get_color()) == (3, "o", "r")
+    assert (first.get_linewidth(), first.get_marker(), first.get_color()) == (3, "o", (1, 0, 0))
     assert [line.get_ydata().tolist() for line in others] == [[1, 3], [2, 4]]
     assert (axes.get_xlabel(), axes.get_title(), axes.get_ylim()) == ("Epoch", r"ε = \$1", (0, 10))
     assert [text.get_text() for text in axes.get_legend().get_texts()] == ["a", "b"]
@@ -56,23 +61,92 @@ assert(isequal(order, [2 1 3]));
 subplot(224); scatter([1 2], [3 4], 20, [0 1], 'filled'); hold on; errorbar([1 2], [0.5 0.5]);
 """)
     assert (image.images[0].get_extent(), image.images[0].get_clim()) == (
-        [0.5, 3.5, 2.5, 0.5],
+        [0.5, 3.5, 0.5, 2.5],
         (0, 9),
     )
-    assert image.images[0].get_cmap().name == "gray"
-    assert [bar.get_height() for bar in bars.patches] == [1, 3, 2, 4]
-    assert_allclose([bar.get_center()[0] for bar in bars.patches], [0.8, 1.8, 1.2, 2.2])
-    assert bars.patches[3].get_facecolor() == (0, 0, 0, 1)
+    assert (image.yaxis_inverted(), image.images[0].get_cmap()(0.0)) == (True, (0, 0, 0, 1))
+    tops = [bar.vertices[1:3].mean(0) for group in bars.collections for bar in group.get_paths()]
+    assert_allclose(tops, [(6 / 7, 1), (13 / 7, 3), (8 / 7, 2), (15 / 7, 4)])
+    assert bars.collections[1].get_facecolor().tolist() == [[0, 0, 0, 1]]
     assert [text.get_text() for text in tree.get_xticklabels()] == ["b", "a", "c"]
     assert points.collections[0].get_offsets().tolist() == [[1, 3], [2, 4]]
 
 
 def test_figures_are_saved_without_a_display(run, tmp_path, capsys):
-    with pytest.warns(pdp.PDPWarning, match="'TickDir' is ignored"):
-        run("plot(1:2); saveas(gcf, 'a.svg'); figure; hist(1:5); set(gca, 'TickDir', 'out');")
+    with pytest.warns(pdp.PDPWarning, match="'camerazoom' has no effect"):
+        run("plot(1:2); saveas(gcf, 'a.svg'); figure; hist(1:5); set(gca, 'CameraZoom', 2);")
     assert (tmp_path / "script_figure2.png").read_bytes().startswith(b"\x89PNG")
     assert b"<svg" in (tmp_path / "a.svg").read_bytes()
     assert not (tmp_path / "script_figure1.png").exists()
     printed = capsys.readouterr()
     assert printed.out == ""
     assert "script_figure2.png" in printed.err
+
+
+def test_every_kind_of_drawing_is_made_without_a_warning(run, tmp_path):
+    with warnings.catch_warnings(action="error", category=pdp.PDPWarning):
+        run((Path(__file__).parent / "gallery.m").read_text(encoding="utf-8"))
+    assert (tmp_path / "script_figure2.png").exists()
+
+
+def test_handles_give_back_what_was_set_and_can_be_found(run):
+    made = run("""
+for k = 1:3, h(k) = plot([k 5], 'Tag', 'trace'); hold on; end
+set(h(2), 'YData', [7 8], 'UserData', {1}); s.line = h(3); s.line.Color = 'r';
+y = get(h(2), 'ydata'); n = numel(findobj('Type', 'line', 'Tag', 'trace'));
+red = findobj(gca, 'Color', [1 0 0]) == h(3);
+newest = get(gca, 'Children'); newest = newest(1) == h(3);
+delete(h(1)); alive = ishandle(h); widths = get(h(2:3), 'linew'); limits = ylim;
+title('a'); named = get(get(gca, 'Title'), 'String'); colormap(gray(16));
+map = get(gcf, 'Colormap');
+a = subplot(2, 1, 1); subplot(2, 1, 2); again = subplot(211) == a; place = get(a, 'Position');
+left = numel(findobj(gcf, 'Type', 'axes')); g = histogram([1 2 2]); counts = g.Values;
+close all; none = isempty(findobj('Type', 'figure'));
+""")
+    assert (made["y"].tolist(), made["n"], made["red"], made["newest"]) == ([7, 8], 3, True, True)
+    assert (made["alive"].tolist(), made["widths"].tolist()) == ([False, True, True], [[0.5]] * 2)
+    assert (made["limits"].tolist(), made["named"], made["map"].shape) == ([3, 8], "a", (16, 3))
+    assert (made["again"], made["left"], made["none"]) == (True, 2, True)
+    assert_allclose(made["place"], [0.13, 0.584, 0.775, 0.341], atol=1e-3)
+    assert made["counts"].tolist() == [1, 2]
+
+
+def test_a_cosmetic_fault_warns_and_a_fault_in_the_data_stops(run):
+    with pytest.warns(pdp.PDPWarning, match="'color' could not be used"):
+        assert run("plot(1:2, 'Color', 'mauvish'); close; done = 1;")["done"]
+    with pytest.raises(pdp.FileError, match="1x3 and 1x2, which do not fit"):
+        run("plot(1:3, 1:2)")
+
+
+def test_axes_turn_solid_and_flat_and_keep_what_they_hold(drawn):
+    solid, flat = drawn("""
+subplot(1, 2, 1); hold on; xlabel('x'); plot3(1:2, 3:4, 5:6); view(3);
+subplot(1, 2, 2); surf(eye(3)); title('gone'); plot(1:2);
+""")
+    assert (solid.name, solid.get_xlabel(), flat.name, flat.get_title()) == (
+        "3d",
+        "x",
+        "rectilinear",
+        "",
+    )
+    assert np.array(solid.lines[0].get_data_3d()).tolist() == [[1, 2], [3, 4], [5, 6]]
+    assert not flat.collections
+
+
+def test_a_script_leaves_the_look_of_other_figures_alone(run):
+    before = dict(matplotlib.rcParams)
+    run("plot(1:2); close")
+    assert dict(matplotlib.rcParams) == before
+
+
+def test_lines_that_pyplot_drew_are_in_the_legend_and_the_order_of_colours(run):
+    import matplotlib.pyplot as plt
+
+    seen = []
+
+    def look(_):
+        seen.extend(x.get_color() for x in plt.gca().get_legend().get_lines())
+
+    source = "plot(1:2); hold on; drawnow; plot(1:2); legend('a', 'b', 'c'); shg; close"
+    run(source, hooks={"drawnow": lambda _: plt.plot([1, 2]), "shg": look})
+    assert_allclose(seen, [(0, 0.447, 0.741), (0.85, 0.325, 0.098), (0.929, 0.694, 0.125)])

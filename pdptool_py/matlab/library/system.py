@@ -101,8 +101,6 @@ function(
     "beep",
     "more",
     "echo",
-    "drawnow",
-    "shg",
     "profile",
     "dbstop",
     "dbclear",

@@ -1,0 +1,468 @@
+"""Axes, and the things that are drawn in them."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from pdptool_py.errors import require
+from pdptool_py.matlab.core.values import (
+    Grid,
+    Struct,
+    Value,
+    copy,
+    is_complex,
+    matrix,
+    objects,
+    real_part,
+    text,
+    vector,
+)
+from pdptool_py.matlab.library.graphics.colours import ORDER, colour_table
+from pdptool_py.matlab.library.graphics.nodes import PARTS, UNSEEN, Node, known_node, settings_in
+from pdptool_py.matlab.library.graphics.rulers import SETTERS, visible_ticks
+from pdptool_py.matlab.library.graphics.styles import STYLES, cosmetic, line_spec, style
+from pdptool_py.matlab.library.graphics.tex import caption, lines_of
+from pdptool_py.matlab.library.graphics.windows import PIXELS, Figure, figure_for, pyplot
+from pdptool_py.matlab.library.registry import FUNCTIONS
+
+OWN = ("position", "view", "clim", "colormap", "colororder", "colororderindex", "linestyleorder")
+MOST_TO_REFIT = 50  # lines, since each refitting reads them all
+KEPT = {"position", "units", "nextplot"}  # when a new plot takes the place of the last
+QUICKLY_UNDONE = {
+    *KEPT,
+    *OWN,
+    *UNSEEN,
+    "xlim",
+    "ylim",
+    "zlim",
+    "xdir",
+    "ydir",
+    "xlimmode",
+    "ylimmode",
+}
+USUAL: dict[str, Value] = {
+    "nextplot": "replace",
+    "box": "on",
+    "color": np.ones(3),
+    "view": np.array([0, 90]),
+}
+USUAL |= {"colororder": ORDER, "colororderindex": 1.0, "ticklength": np.array([0.01, 0.025])}
+USUAL |= {"dataaspectratio": np.ones(3), "plotboxaspectratio": np.ones(3), "zlim": np.array([0, 1])}
+for _name, _value in {
+    "scale": "linear",
+    "dir": "normal",
+    "grid": "off",
+    "color": np.full(3, 0.15),
+}.items():
+    USUAL |= {_side + _name: _value for _side in "xyz"}
+
+
+class Axes(Node):
+    parent: Figure
+
+    def __init__(self, drawn: Any, parent: Figure, kind: str = "axes") -> None:
+        super().__init__(kind, parent)
+        self.drawn, drawn.matlab = drawn, self
+        self.slot = np.array(drawn.get_position(original=True).bounds)  # where `subplot` finds it
+        self.twin: Axes | None = None  # with a y axis on the other side
+        matplotlib = require("matplotlib", "plot")
+        self.scale = matplotlib.cm.ScalarMappable(matplotlib.colors.Normalize(0, 1))
+        self.span = (math.inf, -math.inf)  # of the values that are shown as colours
+        parent.children.append(self)
+        self.set(self.inherited())
+
+    @property
+    def is_3d(self) -> bool:
+        return bool(self.drawn.name == "3d")
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.properties.get("nextplot") == "add")
+
+    def effective(self) -> Collection[str]:
+        return (*SETTERS, *OWN)
+
+    def changed(self, names: Collection[str]) -> None:
+        for name in names:
+            value = self.properties.get(name)
+            with cosmetic(name):
+                if name in SETTERS and (self.is_3d or name[0] != "z"):
+                    SETTERS[name](self.drawn, value)
+                elif name == "position":
+                    self.parent.place_by_hand()
+                    size = self.parent.drawn.get_size_inches() * 96
+                    unit = PIXELS.get(self.properties.get("units", "").lower())
+                    self.drawn.set_position(
+                        vector(value) * (unit / np.tile(size, 2) if unit else 1)
+                    )
+                elif name == "view":
+                    azimuth, elevation = vector(value)
+                    self.project("rectilinear" if (azimuth, elevation) == (0, 90) else "3d")
+                    if self.is_3d:
+                        self.drawn.view_init(elevation, azimuth - 90)
+                elif name == "clim":
+                    self._rescale()
+                elif name == "colormap":
+                    self.scale.set_cmap(self.colour_map())
+                    for child in self.children:
+                        child.changed([name] if "cdata" in child.properties else [])
+
+    def measured(self, name: str) -> Value:
+        axis = getattr(self.drawn, f"{name[0]}axis", None)
+        if axis and name[1:] == "lim":
+            return np.sort(getattr(self.drawn, f"get_{name}")())
+        if name == "clim":
+            return np.array(self.scale.get_clim())
+        if name in self.properties:
+            return colour_table(self.properties[name]) if name == "colormap" else None
+        if axis and name[1:] in ("tick", "ticklabel"):
+            ticks = np.round(visible_ticks(axis), 12) + 0.0
+            return ticks if name[1:] == "tick" else objects(lines_of(ticks), (-1, 1))
+        return (
+            self.slot
+            if name == "position"
+            else self.parent.get(name)
+            if name == "colormap"
+            else USUAL.get(name)
+        )
+
+    def part(self, name: str) -> Node:
+        if name[1:] == "axis":
+            return _Ruler(name, self)
+        artist = (
+            self.drawn.title
+            if name == "title"
+            else getattr(getattr(self.drawn, f"{name[0]}axis", None), "label", None)
+        )
+        return (
+            Label(self, artist)
+            if name in ("title", "xlabel", "ylabel", "zlabel")
+            else super().part(name)
+        )
+
+    def project(self, projection: str) -> None:
+        """matplotlib's axes are flat, solid or polar for life, so all is drawn on new ones."""
+        old, figure = self.drawn, self.parent.drawn
+        if old.name == projection:
+            return
+        current, place = figure.gca(), old.get_subplotspec()
+        make = partial(figure.add_subplot, place) if place else partial(figure.add_axes, self.slot)
+        self.drawn = make(projection=projection)
+        self.drawn.matlab = self
+        self.drawn.set(title=old.get_title(), xlabel=old.get_xlabel(), ylabel=old.get_ylabel())
+        old.remove()
+        figure.sca(self.drawn if current is old else current)
+        for child in self.children:
+            child.changed(["parent"])
+        self.changed([name for name in self.properties if name != "view"])
+        for name, part in list(self.parts.items()):
+            if isinstance(part, Label):
+                part.artist = getattr(self.part(name), "artist", None)
+            part.changed(list(part.properties))
+        if "colorbar" in self.parts:
+            self.parts["colorbar"].delete()
+            FUNCTIONS["colorbar"].call(self.handle)
+
+    def clear(self, reset: bool = True) -> None:
+        going, self.children = [*self.children, *(self.parts.values() if reset else ())], []
+        for node in going:
+            node.delete()
+        drawn, self.span = self.drawn, (math.inf, -math.inf)
+        for artist in [
+            *drawn.lines,
+            *drawn.collections,
+            *drawn.patches,
+            *drawn.images,
+            *drawn.texts,
+        ]:
+            artist.remove()
+        drawn.relim()
+        self.properties.pop("colororderindex", None)
+        drawn.set_prop_cycle(None)
+        self.parent.is_saved = False
+        if not reset:
+            return
+        # Clearing matplotlib's axes is slow, and animations do it at every step.
+        is_plain = self.properties.keys() <= QUICKLY_UNDONE
+        self.properties = {
+            x: y
+            for x, y in self.properties.items()
+            if x in KEPT or (self.twin and x == "yaxislocation")
+        }
+        self.project("rectilinear")
+        if is_plain:
+            self.drawn.title.set_text("")
+            for axis in (self.drawn.xaxis, self.drawn.yaxis):
+                axis.label.set_text("")
+                if axis.get_inverted():
+                    axis.set_inverted(False)
+            self.drawn.autoscale(tight=False)
+        else:
+            self.drawn.clear()
+            self.drawn.set(aspect="auto", box_aspect=None)
+            self.drawn.spines[:].set(visible=True, color="k")
+            self.changed(self.properties.keys() & {"yaxislocation"})
+        self.set(self.inherited())
+
+    def fit_lines(self) -> None:
+        """Forget the data that have gone. matplotlib can do so for lines, but not for all else."""
+        if len(self.children) <= MOST_TO_REFIT and not self.drawn.collections:
+            self.drawn.relim()
+            self.drawn.autoscale(None)
+
+    def adopt_lines(self) -> None:
+        """Take in what pyplot's own `plot` has drawn since we last did, as it may in a port."""
+        newest = list(self.drawn.lines)[::-1]
+        for line in list(itertools.takewhile(lambda x: not hasattr(x, "matlab"), newest))[::-1]:
+            self.children.append(_Adopted(self, line))
+            if np.array_equal(
+                line.get_color(), ORDER[(int(self.get("colororderindex")) - 1) % len(ORDER)]
+            ):
+                self.next_colour()
+
+    def next_colour(self) -> Grid:
+        order, place = matrix(self.get("colororder")), int(self.get("colororderindex"))
+        self.properties["colororderindex"] = place % len(order) + 1.0
+        self.drawn.set_prop_cycle(color=np.roll(order, -place, 0).tolist())
+        return np.array(order[(place - 1) % len(order)])
+
+    def colour_map(self) -> Any:
+        return require("matplotlib.colors", "plot").ListedColormap(self.get("colormap"))
+
+    def shading(self, values: Grid) -> dict[str, Any]:
+        """matplotlib's arguments for showing values on the scale of colours that the axes share."""
+        known = values[np.isfinite(values)]
+        self.span = (known.min(initial=self.span[0]), known.max(initial=self.span[1]))
+        self._rescale()
+        self.scale.set_cmap(self.colour_map())
+        return {"cmap": self.scale.get_cmap(), "norm": self.scale.norm}
+
+    def _rescale(self) -> None:
+        low, high = self.span if self.span[0] <= self.span[1] else (0, 1)
+        automatic = np.array([low, high] if low < high else [low - 1, high + 1])
+        given = vector(self.properties.get("clim", automatic))
+        self.scale.set_clim(*np.where(np.isfinite(given), given, automatic))
+
+    def delete(self) -> None:
+        super().delete()
+        if self.drawn in self.parent.drawn.axes:
+            self.drawn.remove()
+
+
+class _Ruler(Node):
+    """`ax.XAxis`, whose properties are the axes' own under other names."""
+
+    NAMES: ClassVar = {
+        "limits": "lim",
+        "tickvalues": "tick",
+        "ticklabels": "ticklabel",
+        "direction": "dir",
+    }
+    parent: Axes
+
+    def _name(self, name: str) -> str:
+        own = self.kind[0] + self.NAMES.get(name.lower(), name.lower())
+        return own if own in SETTERS or own in PARTS else name
+
+    def set(self, given: Mapping[str, Value]) -> None:
+        self.parent.set({self._name(name): value for name, value in given.items()})
+
+    def get(self, given: Value, quietly: bool = False) -> Value:
+        return self.parent.get(self._name(text(given)), quietly)
+
+
+class Label(Node):
+    """A title, or the label of an axis. matplotlib owns its artist."""
+
+    def __init__(self, parent: Node, artist: Any) -> None:
+        super().__init__("text", parent)
+        self.artist = artist
+
+    def effective(self) -> Collection[str]:
+        return (*STYLES, "string")
+
+    def changed(self, names: Collection[str]) -> None:
+        if self.artist is not None:
+            if "string" in self.properties:
+                self.artist.set_text(caption(self.properties["string"], self.get("interpreter")))
+            style([self.artist], self.properties)
+
+    def measured(self, name: str) -> Value:
+        if name in self.properties or self.artist is None:
+            return None
+        return {
+            "string": self.artist.get_text(),
+            "position": np.array([*self.artist.get_position(), 0]),
+        }.get(name)
+
+
+Painter = Callable[[Any, dict[str, Value]], Sequence[Any]]  # of the parent and the properties
+
+
+class Shape(Node):
+    """Something drawn from its properties. When one changes, it is drawn again."""
+
+    parent: Node
+
+    def __init__(
+        self,
+        kind: str,
+        parent: Node,
+        paint: Painter,
+        own: Mapping[str, Value],
+        given: Mapping[str, Value],
+        is_part: bool = False,
+    ) -> None:
+        """`own` has every property that `paint` reads, and `given` has the script's settings."""
+        super().__init__(kind, parent)
+        self.paint, self.artists, self.own = paint, list[Any](), (*own, *STYLES)
+        self.properties = {name: copy(value) for name, value in own.items()}
+        if is_part:
+            parent.parts[kind] = self
+        else:
+            parent.children.append(self)
+        self.set({"visible": "on"} | self.inherited() | dict(given))
+
+    def effective(self) -> Collection[str]:
+        return self.own
+
+    def _erase(self) -> None:
+        while self.artists:
+            with suppress(ValueError, KeyError, NotImplementedError):  # its axes have gone
+                self.artists.pop().remove()
+
+    def changed(self, names: Collection[str]) -> None:
+        if not names:
+            return
+        was_drawn = bool(self.artists)
+        self._erase()
+        if was_drawn and self.kind == "line" and isinstance(self.parent, Axes):
+            self.parent.fit_lines()
+        if (
+            was_drawn
+            and isinstance(self.parent, Axes)
+            and "cdata" in names
+            and len(self.parent.children) == 1
+        ):
+            self.parent.span = (math.inf, -math.inf)
+        with cosmetic(self.kind):
+            self.artists = list(self.paint(self.parent, self.properties))
+        for artist in self.artists:
+            artist.matlab = self
+            artist.set_zorder(5 if self.kind == "legend" else 1.9 + self.order * 1e-9)
+        style(
+            self.artists,
+            {
+                x: y
+                for x, y in self.properties.items()
+                if x not in getattr(self.paint, "styles", ())
+            },
+        )
+
+    def delete(self) -> None:
+        self._erase()
+        super().delete()
+        if isinstance(self.parent, Axes) and self.parent.children and self.kind == "line":
+            self.parent.fit_lines()
+
+
+class _Adopted(Node):
+    def __init__(self, parent: Axes, line: Any) -> None:
+        super().__init__("line", parent)
+        self.artists, line.matlab = [line], self
+        line.set_zorder(1.9 + self.order * 1e-9)
+
+    def effective(self) -> Collection[str]:
+        return STYLES
+
+    def changed(self, names: Collection[str]) -> None:
+        style(self.artists, self.properties)
+
+    def measured(self, name: str) -> Value:
+        known = name in ("xdata", "ydata") and name not in self.properties
+        return np.array(getattr(self.artists[0], f"get_{name}")(), float) if known else None
+
+    def delete(self) -> None:
+        super().delete()
+        with suppress(ValueError):
+            self.artists[0].remove()
+
+
+def styling(*names: str) -> Callable[[Painter], Painter]:
+    """Marks the properties of `STYLES` that a painter applies in its own way."""
+
+    def mark(paint: Painter) -> Painter:
+        vars(paint)["styles"] = names
+        return paint
+
+    return mark
+
+
+def axes_for(drawn: Any) -> Axes:
+    known: Axes | None = getattr(drawn, "matlab", None)
+    figure = figure_for(drawn.figure)
+    axes = known if known and known.parent is figure else Axes(drawn, figure)
+    axes.adopt_lines()
+    return axes
+
+
+def target(arguments: Sequence[Value]) -> tuple[Axes, list[Value]]:
+    """The axes that the arguments name, or else the current ones; and the other arguments."""
+    rest = list(arguments)
+    if rest and isinstance(node := known_node(rest[0]), Axes):
+        return node, rest[1:]
+    for k, word in enumerate(rest[:-1]):
+        if (
+            isinstance(word, str)
+            and word.lower() == "parent"
+            and isinstance(node := known_node(rest[k + 1]), Axes)
+        ):
+            return node, rest[:k] + rest[k + 2 :]
+    return axes_for(pyplot().gca()), rest
+
+
+def canvas(arguments: Sequence[Value], solid: bool = False) -> tuple[Axes, list[Value]]:
+    """As `target`, for a new plot: unless `hold` is on, it takes the place of the last."""
+    axes, rest = target(arguments)
+    if not axes.is_held:
+        axes.clear(reset=axes.properties.get("nextplot") != "replacechildren")
+        if solid:
+            axes.set({"view": np.array([-37.5, 30])})
+    axes.parent.is_saved = False
+    return axes, rest
+
+
+def data_and_settings(
+    arguments: Sequence[Value], *flags: str
+) -> tuple[list[Value], dict[str, Value]]:
+    """The numbers, line styles and flags that come first, and the properties after them."""
+
+    def is_name(x: Value) -> bool:
+        return isinstance(x, Struct) or (
+            isinstance(x, str) and line_spec(x) is None and x.lower() not in flags
+        )
+
+    start = next((k for k, x in enumerate(arguments) if is_name(x)), len(arguments))
+    data = [
+        real_part(x, "drawing") if is_complex(x) and "complex" not in flags else x
+        for x in arguments[:start]
+    ]
+    return data, settings_in(arguments[start:])
+
+
+def numbers_and_settings(
+    arguments: Sequence[Value], *flags: str
+) -> tuple[list[Value], set[str], dict[str, Value]]:
+    """As `data_and_settings`, with the flags apart and a line style among the properties."""
+    data, settings = data_and_settings(arguments, *flags)
+    words = {x.lower() for x in data if isinstance(x, str)}
+    for word in words - set(flags):
+        settings = (line_spec(word) or {}) | settings
+    return [x for x in data if not isinstance(x, str)], words, settings

@@ -1,0 +1,82 @@
+"""Picture files. Their bytes become doubles from 0 to 255, as there are no integer types here."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from pdptool_py.errors import PDPWarning, require
+from pdptool_py.files import naming_failures, replacing
+from pdptool_py.matlab.core.arguments import column, or_default
+from pdptool_py.matlab.core.values import (
+    UnsupportedError,
+    Value,
+    empty,
+    is_char,
+    matrix,
+    text,
+    vector,
+)
+from pdptool_py.matlab.library.disk import on_path
+from pdptool_py.matlab.library.registry import PLAIN, function
+
+AS_DOUBLES = "it gives doubles from 0 to 255, which do not round or saturate as uint8 does"
+LUMA = [0.298936021293775, 0.587043074451121, 0.114020904255103]
+
+
+def is_bytes(picture: Value) -> bool:
+    """Whether these are levels from 0 to 255, which MATLAB would know by their class."""
+    levels = matrix(picture)
+    return bool(1 < levels.max(initial=0) <= 255 and levels.min() >= 0 and not np.any(levels % 1))
+
+
+@function(caveat=AS_DOUBLES, pure=True, most_outputs=2)
+def imread(name: Value, kind: Value = "") -> Value:
+    path = on_path(name if not kind or os.path.isfile(on_path(name)) else f"{name}.{kind}")
+    with naming_failures(path), require("PIL.Image", "plot").open(path) as picture:
+        levels = np.array(picture.convert("RGB") if picture.mode in ("RGBA", "CMYK") else picture)
+        palette = (
+            np.reshape(picture.getpalette(), (-1, 3)) / 255 if picture.mode == "P" else empty()
+        )
+    if levels.dtype != bool:
+        warnings.warn(f"imread: {AS_DOUBLES}", PDPWarning, stacklevel=1)
+    return levels, palette
+
+
+@function("nothing", **PLAIN)
+def imwrite(picture: Value, name: Value, kind: Value = "") -> None:
+    if not is_char(name):
+        raise UnsupportedError("imwrite with a colour map is not supported")
+    images, levels = require("PIL.Image", "plot"), np.rint(np.clip(im2double(picture), 0, 1) * 255)
+    with replacing(text(name)) as file:
+        suffix = f".{kind}" if kind else Path(text(name)).suffix
+        images.fromarray(levels.astype(np.uint8)).save(
+            file, images.registered_extensions()[suffix.lower()]
+        )
+
+
+@function("numbers", **PLAIN)
+def im2double(picture: Value) -> Value:
+    return matrix(picture) / (255 if is_bytes(picture) else 1)
+
+
+@function("numbers", "rgb2gray", "im2gray", **PLAIN)
+def rgb2gray(picture: Value) -> Value:
+    levels = matrix(picture)
+    if levels.ndim == 2:
+        return np.tile(column(levels @ LUMA), 3) if levels.shape[1] == 3 else levels
+    return np.floor(levels @ LUMA + 0.5) if is_bytes(levels) else levels @ LUMA
+
+
+@function("numbers", **PLAIN)
+def mat2gray(values: Value, limits: Value = None) -> Value:
+    low, high = vector(
+        or_default(limits, np.array([np.nanmin(matrix(values)), np.nanmax(matrix(values))]))
+    )
+    return np.clip((matrix(values) - low) / (high - low) if high != low else matrix(values), 0, 1)
+
+
+function("numbers", "frame2im", pure=True)(lambda frame: matrix(frame.cdata))
