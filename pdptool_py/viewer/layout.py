@@ -1,11 +1,16 @@
-"""Which pools are drawn in which row, worked out from the projections."""
+"""Which pools are drawn in which row, worked out from the projections, and where units go."""
 
 from __future__ import annotations
 
 from graphlib import CycleError, TopologicalSorter
 from statistics import fmean
 
+import numpy as np
+
 from pdptool_py.model.wiring import Pool, Pools
+
+MOST_PLACED = 2500  # units, for a pool to be drawn at its positions
+MOST_SPAN = 60  # cells across such a pool; units that are closer than this allows overlap
 
 
 def rows_of(pools: Pools) -> list[list[Pool]]:
@@ -22,6 +27,18 @@ def rows_of(pools: Pools) -> list[list[Pool]]:
         return _layers(senders)
     except CycleError:
         return _around_hub(senders)
+
+
+def places_of(pool: Pool, spacing: float) -> list[list[float]] | None:
+    """Each unit's column and line, with the nearest two `spacing` cells apart. y goes up."""
+    if pool.positions is None or pool.nunits > MOST_PLACED:
+        return None
+    from scipy.spatial import KDTree
+
+    places = (pool.positions - pool.positions.min(axis=0)) * [1, -1]
+    gaps = np.asarray(KDTree(places).query(places, k=[2], p=np.inf)[0])
+    least = max(gaps.min(), np.abs(places).max() / MOST_SPAN) or 1
+    return ((places - places.min(axis=0)) * spacing / least).round(3).tolist()  # type: ignore[no-any-return]
 
 
 def _layers(senders: dict[Pool, list[Pool]]) -> list[list[Pool]]:
@@ -49,6 +66,8 @@ def _layers(senders: dict[Pool, list[Pool]]) -> list[list[Pool]]:
 
 def _around_hub(senders: dict[Pool, list[Pool]]) -> list[list[Pool]]:
     """A recurrent network: its best connected pool in the middle, the rest balanced about it."""
+    if all(pool.positions is not None for pool in senders):
+        return [list(senders)]
     hub = max(senders, key=lambda pool: (len(senders[pool]), pool.type == "hidden"))
     below: list[Pool] = []
     above: list[Pool] = []

@@ -2,45 +2,56 @@
 
 from __future__ import annotations
 
-import math
 import time
 from typing import Any
 
-from pdptool_py import Network
-from pdptool_py.viewer.transcript import call
+from pdptool_py import DivergenceError, Network
+from pdptool_py.viewer.transcript import Entry, Epochs, call
 
 CALL_SECONDS = 0.02
 PATTERN, SEQUENCE, EPOCH = range(3)  # places in a program's `units`
 
 
-class Run:
-    """An update falls after every `count` units. A step goes as far as the first one."""
+def is_free(network: Network, process: str) -> bool:
+    """With no test patterns, a network that settles runs on from where it is."""
+    return process == "test" and network.patterns_for("test") is None
 
-    def __init__(self, network: Network, process: str, is_step: bool) -> None:
+
+def starting_at(network: Network, sequence: int) -> dict[str, Any]:
+    """The arguments of runprocess that start the test again from this sequence."""
+    patterns = network.patterns_for("test")
+    return {"alltest": True} | ({"range": [sequence + 1, len(patterns or ())]} if sequence else {})
+
+
+class Run:
+    """An update falls after every `count` units. A step goes as far as the first one.
+
+    `length` is the epochs of training, or the free cycles, after which it ends. `start` is the
+    sequence from which a test starts again.
+    """
+
+    def __init__(
+        self, network: Network, process: str, is_step: bool, length: float, start: int | None
+    ) -> None:
         self.process, self.is_step = process, is_step
-        self.finished = self.at_update = self.reached_criterion = False
+        self.finished = self.at_update = self.reached_criterion = self.ended_test = False
         self.interruptible = False  # whether the call in hand may be cut short by network.stop()
         self.pressed_at = time.monotonic()
-        self._network = network
-        # With no test patterns, a network that settles runs for ncycles from where it is.
-        self._is_free = process == "test" and network.patterns_for("test") is None
-        self._left = math.inf  # epochs of training, or free cycles
-        if not is_step and (process == "train" or self._is_free):
-            self._left = network.trainopts.get("nepochs", network.testopts.get("ncycles"))
+        self._network, self._left = network, length
+        self._is_free = is_free(network, process)
         self._pace: tuple[str, int] | None = None
         self._to_update = self._affordable = 1
-        self._untold_epochs = self._untold_steps = 0
-        self._literal: str | None = None  # the one line that does all that is untold
-        self._is_part_told = False
+        self._start = {} if start is None else starting_at(network, start)
+        # What has been done but is not yet in the transcript.
+        self._new_start, self._new_epochs, self._new_steps = self._start, 0, 0
+        self._diverged = False
 
     def advance(self, granularity: str, count: int, one_update: bool) -> None:
         """Make one call. Hold the network's lock."""
-        asked = {"mode": "step", "granularity": granularity, "count": count}
         units = self._network.program.units
         if self._is_free and granularity != units[PATTERN]:
             granularity, count = units[PATTERN], count * self._network.testopts["ncycles"]
         if self._pace != (granularity, count):
-            self._is_part_told |= self._pace is not None
             self._pace, self._to_update, self._affordable = (granularity, count), count, 1
         length = min(self._affordable, self._to_update)
         if not (one_update or self.is_step):
@@ -56,56 +67,67 @@ class Run:
         self._to_update = (self._to_update - done) % count or count
         self.at_update = done > 0 and self._to_update == count
         self.finished |= self._left <= 0 or (self.is_step and self.at_update)
-        if self.finished and self.is_step and not self._is_part_told:
-            self._literal = call("runprocess", process=self.process, **asked)
 
-    def _place(self) -> dict[str, Any]:
+    def _presented(self) -> int:
         place = self._network.prepare(self.process)
-        return place._asdict() if place.under_way else {"presented": 0, "step": 0}
+        return place.presented if place.under_way and not self._start else 0
 
     def _call(self, unit: int, length: int) -> int:
         """Returns the units that were finished."""
-        network, before = self._network, self._place()["presented"]
+        network, before = self._network, self._presented()
         step = {"process": self.process, "mode": "step", "granularity": network.program.units[unit]}
         if self._is_free:
             length = int(min(length, self._left))
             network.runprocess(count=length, **step)
             self._left -= length
-            self._untold_steps += length
+            self._new_steps += length
             return length
         if self.process == "train":
-            epochs = self._train(step | {"count": length})
+            passes = self._train(step | {"count": length})
         else:
-            network.runprocess(count=length, **step)
-            epochs = int(not network.place.under_way)
-            if epochs:
-                self.finished, self._literal = True, call("runprocess", process="test")
-        place = self._place()
-        if epochs:
-            self._untold_steps = before = 0
-        self._untold_steps += place["presented"] - before
-        return epochs if unit == EPOCH else 0 if unit == SEQUENCE and place["step"] else length
+            network.runprocess(count=length, **step, **self._start)
+            self._start = {}
+            self.finished = self.ended_test = not network.place.under_way
+            passes = int(self.ended_test)
+        if passes:
+            self._new_steps = before = 0
+        self._new_steps += self._presented() - before
+        is_cut_short = unit == SEQUENCE and network.place.step
+        return passes if unit == EPOCH else 0 if is_cut_short else length
 
     def _train(self, step: dict[str, Any]) -> int:
-        network = self._network
-        with network.observe(Network.stop, count=int(min(self._left, 2**61))):
-            history = network.runprocess(**step)
-        self._untold_epochs += len(history)
+        network, first = self._network, self._network.epochno
+        try:
+            with network.observe(Network.stop, count=int(min(self._left, 2**61))):
+                history = network.runprocess(**step)
+        except DivergenceError:
+            self._new_epochs += network.epochno - first
+            self._diverged = True
+            raise
+        self._new_epochs += len(history)
         self._left -= len(history)
         if len(history) and history.tss[-1] < network.trainopts.get("ecrit", 0):
             self.finished = self.reached_criterion = True
         return len(history)
 
-    def take_python(self) -> list[str]:
+    def take_python(self) -> list[Entry]:
         """The lines that do what has been done since this was last asked."""
-        lines = [call("train", self._untold_epochs)] if self._untold_epochs else []
-        if self._untold_steps > 0:
-            step = {
-                "granularity": self._network.program.units[PATTERN],
-                "count": self._untold_steps,
-            }
-            lines.append(call("runprocess", process=self.process, mode="step", **step))
-        lines = lines if self._literal is None else [self._literal]
-        self._untold_epochs, self._untold_steps, self._literal = 0, 0, None
-        self._is_part_told |= bool(lines)
+        lines: list[Entry] = []
+        if self._diverged:
+            training = call("train", self._new_epochs + 1)
+            lines.append(
+                f"try:\n    {training}\nexcept pdp.DivergenceError as error:\n    print(error)"
+            )
+        elif self.ended_test:
+            is_whole = self._new_start == starting_at(self._network, 0)
+            lines.append(
+                call("test") if is_whole else call("runprocess", process="test", **self._new_start)
+            )
+        else:
+            lines += [Epochs(self._new_epochs, self)] if self._new_epochs else []
+            if self._new_steps > 0:
+                unit = self._network.program.units[PATTERN]
+                step = {"mode": "step", "granularity": unit, "count": self._new_steps}
+                lines.append(call("runprocess", process=self.process, **step, **self._new_start))
+        self._new_start, self._new_epochs, self._new_steps = self._start, 0, 0
         return lines

@@ -5,18 +5,30 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from pdptool_py import Network
-from pdptool_py.model.options import Options
+from pdptool_py.model.records import NOISES
+from pdptool_py.model.values import Option
 from pdptool_py.model.wiring import Pool
 from pdptool_py.programs.base import PROCESSES
+from pdptool_py.viewer import lesions
+from pdptool_py.viewer.controls import Controls
 from pdptool_py.viewer.feed import number, packed
-from pdptool_py.viewer.layout import rows_of
-from pdptool_py.viewer.lesions import outlets
+from pdptool_py.viewer.layout import places_of, rows_of
 from pdptool_py.viewer.sequences import current_step, symbols_at
-from pdptool_py.viewer.settings import granularities, tabs_for, written_value
+from pdptool_py.viewer.settings import (
+    chosen_pool,
+    granularities,
+    pool_options,
+    tabs_for,
+    written_options,
+)
+from pdptool_py.viewer.transcript import ending
 from pdptool_py.viewer.typed import hint
 
 MOST_UNITS = 4000  # of one pool that are drawn
+MOST_LINKED = 30  # units, for the links within a pool to be drawn
 
 
 def design(network: Network) -> dict[str, Any]:
@@ -33,20 +45,24 @@ def design(network: Network) -> dict[str, Any]:
         "processes": program.processes,
         "tabs": tabs_for(network),
         "hint": hint(network),
-        "has_dont_care": "tmax" in network.trainopts,
+        "can_lesion": lesions.can_lesion(network),
         "meanings": {name: getattr(Network, name).__doc__ for name in program.quantities},
-        "step_name": "step" if program.units[0] == "pattern" else program.units[0],
+        "step_names": {
+            process: program.units[0].replace("pattern", "step") for process in PROCESSES
+        },
         "vectors": program.vectors,
         "matrices": program.matrices,
         "granularities": granularities(network),
         "options": {
-            "train": _fields(network, network.trainopts),
-            "test": _fields(network, network.testopts),
+            "train": _fields(network, network.trainopts.table),
+            "test": _fields(network, network.testopts.table),
+            "pool": _fields(network, pool_options(network)),
         },
     }
 
 
 def _pool(network: Network, pool: Pool) -> dict[str, Any]:
+    links = _links(network, pool)
     outputs = network.program.outputs(network.pool)
     return {
         "name": pool.name,
@@ -55,11 +71,29 @@ def _pool(network: Network, pool: Pool) -> dict[str, Any]:
         "shown": min(pool.nunits, MOST_UNITS),
         "labels": pool.unames[:MOST_UNITS],
         "has_target": "target" in network.program.vectors and pool in outputs,
-        "can_lesion": bool(outlets(network, pool)),
+        "has_dont_care": "tmax" in network.trainopts
+        and pool.actfunction in ("logistic", "softmax"),
+        "traits": _traits(pool),
+        "positions": places_of(pool, spacing=1.6 if links else 1),
+        "links": links,
     }
 
 
-def _fields(network: Network, options: Options) -> list[dict[str, Any]]:
+def _traits(pool: Pool) -> list[str]:
+    """What is unusual about its units."""
+    traits = [] if pool.actfunction == "logistic" else [pool.actfunction]
+    return traits + [f"{name} {getattr(pool, name):g}" for name in NOISES if getattr(pool, name)]
+
+
+def _links(network: Network, pool: Pool) -> list[list[int]]:
+    """The pairs of units that excite each other for good, in a small pool with positions."""
+    if pool.positions is None or pool.nunits > MOST_LINKED or network.program.learns:
+        return []
+    own = [network.peek(each, "weight") > 0 for each in pool.proj if each.sender == pool]
+    return [pair for each in own for pair in np.argwhere(np.triu(each | each.T, 1)).tolist()]
+
+
+def _fields(network: Network, options: Mapping[str, Option]) -> list[dict[str, Any]]:
     names = [(name, name) for name in network.patterns]
     names += [("", "none")] if network.program.own_input is not None or not names else []
     sets = {f"{process}set": names for process in PROCESSES}
@@ -70,30 +104,59 @@ def _fields(network: Network, options: Options) -> list[dict[str, Any]]:
             "choices": sets.get(name, option.choices),
             "help": option.help,
         }
-        for name, option in options.table.items()
+        for name, option in options.items()
     ]
 
 
-def option_values(network: Network) -> Mapping[str, Any]:
+def option_values(network: Network, settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    pool = chosen_pool(network, settings)
     return {
-        process: {name: written_value(value) for name, value in options.items()}
-        for process, options in zip(PROCESSES, (network.trainopts, network.testopts), strict=True)
+        "train": written_options(network.trainopts),
+        "test": written_options(network.testopts),
+        "pool": {name: getattr(pool, name, "") for name in ("name", *pool_options(network))},
     }
 
 
-def values(network: Network) -> dict[str, Any]:
-    program = network.program
-    step = current_step(network)
+def about(controls: Controls, epoch: int | None = None) -> str:
+    """The network as it is, or at a kept epoch, in words for a figure."""
+    weights = controls.timeline.about() if epoch is None else f"epoch {epoch}"
+    return " · ".join(filter(None, (weights, lesions.in_words(controls.network))))
+
+
+def values(controls: Controls) -> dict[str, Any]:
+    network, coverage = controls.network, controls.coverage
+    step, known = current_step(network), coverage.known_quantities()
+    words, origin = about(controls), controls.timeline.origin
     return {
         "vectors": {
             name: [packed(network.peek(pool, name)[:MOST_UNITS]) for pool in network.pool]
-            for name in program.vectors
+            for name in network.program.vectors
         },
-        "quantities": {name: number(getattr(network, name)) for name in program.quantities},
-        "seed": network.seed,
+        "quantities": {
+            name: number(getattr(network, name)) if name in known else None
+            for name in coverage.quantities()
+        },
+        "is_current": coverage.is_current,
+        "totals": coverage.totals() if network.program.learns else None,
+        "about": words,
+        "origin": origin
+        and {"label": "trained from" if origin.has_trained else "weights of", "value": origin.name},
+        "seed": network.seed if controls.timeline.is_from_seed else None,
+        "lesions": lesions.silenced(network),
+        "lesioned": lesions.in_words(network),
         "process": network.place.process,
         "cpname": network.cpname,
         "step": step and step.place,
         "steps": step and step.length,
         "symbols": step and symbols_at(step.patterns, step.row),
+    }
+
+
+def program(controls: Controls) -> dict[str, Any]:
+    """What the Python tab shows."""
+    transcript, coverage = controls.transcript, controls.coverage
+    return {
+        "entries": transcript.entries(),
+        "ending": ending(coverage.known_quantities(), coverage.is_current),
+        "checkpoint": transcript.checkpoint_name,
     }

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from pdptool_py import Network
+from pdptool_py.model.options import Options
+from pdptool_py.model.records import ACTFUNCTION, NOISES
 from pdptool_py.model.values import Option, table
+from pdptool_py.model.wiring import Pool
 
 LABELLINGS = ("symbol", "pair", "step")
 
@@ -43,9 +47,24 @@ def settings_table(network: Network) -> dict[str, Option]:
         Option("tab", "choice", tabs[0], "", choices=tabs),
         Option("compare", "integer", -1, "The earlier epoch that is shown too, or -1", -1),
         Option("typed", "text", "", "The sequence whose predictions are shown"),
+        Option("options_pool", "text", "", "The pool whose options are shown"),
         Option("states_pool", "text", "", "The pool whose states are analysed"),
         Option("states_by", "choice", LABELLINGS[0], "", choices=LABELLINGS),
     )
+
+
+def pool_options(network: Network) -> dict[str, Option]:
+    """The fields of a pool that this program honours."""
+    features = network.program.features
+    noises = [Option(name, "number", 0.0, getattr(Pool, name).__doc__) for name in NOISES]
+    return table(*[ACTFUNCTION] * ("actfunction" in features), *noises * ("noise" in features))
+
+
+def chosen_pool(network: Network, settings: Mapping[str, Any]) -> Pool | None:
+    """The pool whose options are shown: at first, a hidden one."""
+    pools = sorted(network.pool[1:], key=lambda pool: pool.type != "hidden" or pool.is_context)
+    named = [pool for pool in pools if pool.name == settings["options_pool"]]
+    return next(iter(named + pools), None)
 
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([, \u00a0\u202f]\d{3})+")
@@ -77,8 +96,11 @@ def typed_value(option: Option | None, value: Any) -> Any:
         return value
 
 
-def written_value(value: Any) -> Any:
-    """An option's value for its field. A matrix is written as in MATLAB."""
-    if isinstance(value, np.ndarray):
-        return "; ".join(" ".join(f"{number:.12g}" for number in row) for row in value)
-    return value
+def written_options(options: Options) -> dict[str, Any]:
+    """The options' values for their fields. A matrix is written as in MATLAB."""
+    return {
+        name: "; ".join(" ".join(f"{number:.12g}" for number in row) for row in value)
+        if isinstance(value, np.ndarray)
+        else value
+        for name, value in options.items()
+    }

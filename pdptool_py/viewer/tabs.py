@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import zlib
 from collections.abc import Callable
 from typing import Any
 
@@ -14,8 +13,9 @@ from pdptool_py.model.values import Floats
 from pdptool_py.model.wiring import Projection
 from pdptool_py.viewer.controls import Controls
 from pdptool_py.viewer.feed import packed
+from pdptool_py.viewer.files import checksum
 from pdptool_py.viewer.predictions import chosen_sequences, predictions
-from pdptool_py.viewer.scene import option_values
+from pdptool_py.viewer.scene import about
 from pdptool_py.viewer.states import analysable, states
 
 MOST_SIDE = 256  # rows or columns of a matrix that are drawn
@@ -55,12 +55,8 @@ class Tabs:
         network, settings = self._network, self._controls.settings
         matrix = settings["matrix"] if tab == "weights" else "weight"
         return (
-            (network.restarts, network.epochno, settings, [pool.unames for pool in network.pool]),
-            [
-                zlib.crc32(network.peek(each, matrix).data)
-                for each, *_ in network.pool.weight_groups()
-            ],
-            (network.patterns_for("test"), option_values(network)["test"]),
+            (network.restarts, network.edits, settings, [pool.unames for pool in network.pool]),
+            (about(self._controls), checksum(network, matrix), network.patterns_for("test")),
             earlier is not None and self._controls.timeline.kept_at(earlier),
             tab == "predictions" and chosen_sequences(network),
         )
@@ -68,9 +64,10 @@ class Tabs:
     def _at_each_epoch(
         self, earlier: int | None, show: Callable[[Network], dict[str, Any]]
     ) -> list[dict[str, Any]]:
-        shown = [show(self._network.copy()) | {"epoch": None}]
+        shown = [show(self._network.copy()) | {"about": about(self._controls)}]
         if earlier is not None:
-            shown.append(show(self._controls.timeline.network_at(earlier)) | {"epoch": earlier})
+            twin = self._controls.timeline.network_at(earlier)
+            shown.append(show(twin) | {"about": about(self._controls, earlier)})
         return shown
 
     def _predictions(self, earlier: int | None) -> dict[str, Any]:
@@ -85,7 +82,6 @@ class Tabs:
         return {
             "pools": pools,
             "pool": pool,
-            "epochno": self._network.epochno,
             "has_symbols": patterns is not None and patterns.symbols is not None,
             "views": self._at_each_epoch(
                 earlier, lambda twin: states(twin, pool, settings["states_by"])
@@ -93,23 +89,25 @@ class Tabs:
         }
 
     def _weights(self, earlier: int | None) -> dict[str, Any]:
-        network, name = self._network, self._controls.settings["matrix"]
-        projections = [each for each in self._network.pool.projections() if each.has_weights]
-        drawn = projections[:MOST_MATRICES]
-        now = [_matrix(each, network.peek(each, name)) for each in drawn]
-        views: list[dict[str, Any]] = [{"epoch": None, "matrices": now}]
+        name = self._controls.settings["matrix"]
+        views = [_matrices(self._network, name) | {"about": about(self._controls)}]
         if earlier is not None and name == "weight":
-            kept = self._controls.timeline.kept_at(earlier).weights
-            groups = zip(network.pool.weight_groups(), kept, strict=True)
-            weights = {each: weight for group, weight in groups for each in group}
-            then = [_matrix(each, weights[each]) for each in drawn]
-            views.append({"epoch": earlier, "matrices": then})
-        return {"views": views, "left_out": len(projections) - len(drawn)}
+            twin = self._controls.timeline.network_at(earlier)
+            views.append(_matrices(twin, name) | {"about": about(self._controls, earlier)})
+        return {"views": views, "matrix": name}
+
+
+def _matrices(network: Network, name: str) -> dict[str, Any]:
+    projections = [each for each in network.pool.projections() if each.has_weights]
+    drawn = [_matrix(each, network.peek(each, name)) for each in projections[:MOST_MATRICES]]
+    return {"matrices": drawn, "left_out": len(projections) - len(drawn)}
 
 
 def _matrix(projection: Projection, values: Floats) -> dict[str, Any]:
     strides = [math.ceil(side / MOST_SIDE) for side in values.shape]
     sample = values[:: strides[0], :: strides[1]]
+    if (live := projection.live) is not None:
+        sample = np.where(live[:: strides[0], :: strides[1]], sample, np.nan)
     # The colours of a large matrix would be pale if they had to reach its few largest values.
     sizes = np.abs(np.nan_to_num(sample[:: 1 + len(sample) // 64], posinf=0, neginf=0))
     return {
@@ -117,6 +115,7 @@ def _matrix(projection: Projection, values: Floats) -> dict[str, Any]:
         "to": projection.receiver.index,
         "shape": sample.shape,
         "strides": strides,
+        "live": None if live is None else float(live.mean()),
         "largest": min(1e38, float(np.quantile(sizes, 0.99 if sizes.size > 200 else 1))),
         "values": packed(sample),
     }

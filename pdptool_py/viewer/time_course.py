@@ -28,6 +28,10 @@ class TimeCourse:
         if now != self._belongs_to:
             self._belongs_to, self._cycles = now, np.empty(0)
 
+    def resume(self) -> None:
+        """The network has been put back as it was when this copy was made."""
+        self._belongs_to = (self._network.restarts, self._network.patno)
+
     def hear(self) -> None:
         """Cycles have been run."""
         self._notice_restart()

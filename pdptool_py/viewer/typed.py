@@ -67,7 +67,9 @@ def typed_patterns(network: Network, text: str) -> Probe:
     words = [labels[place] for place in places]
     if known.labels:
         sequence = [*words, words[-1]]
-        python = f"net.copy().test([{sequence!r}]).output  # the last symbol is only a target"
+        python = (
+            f"print(net.copy().test([{sequence!r}]).output)  # the last symbol is only a target"
+        )
         return Probe(Patterns.from_symbols([sequence], labels), words, python)
     return _from_codes(network, known, places, words)
 
@@ -123,7 +125,7 @@ def _from_inputs(network: Network, inputs: list[Floats], names: list[str]) -> Pr
         patterns, made = Patterns.from_sequences([(inputs, targets)]), f".from_sequences([{pair}])"
     else:
         patterns, made = Patterns(inputs, targets), pair
-    return Probe(patterns, names, f"net.copy().test(pdp.Patterns{made}).output")
+    return Probe(patterns, names, f"print(net.copy().test(pdp.Patterns{made}).output)")
 
 
 def hint(network: Network) -> str:

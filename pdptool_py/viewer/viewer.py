@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import queue
 import threading
 import time
@@ -11,19 +10,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from pdptool_py import History, Network, PDPError
+from pdptool_py import History, Network
 from pdptool_py.viewer import scene
-from pdptool_py.viewer.controls import ANY_TIME, ONLY_LOOKING, Controls
+from pdptool_py.viewer.actions import ACTIONS, Action, running
+from pdptool_py.viewer.controls import Controls
 from pdptool_py.viewer.feed import Feed
+from pdptool_py.viewer.messages import explained
+from pdptool_py.viewer.opening import opening_lines
 from pdptool_py.viewer.sequences import listing
 from pdptool_py.viewer.tabs import Tabs
 from pdptool_py.viewer.throttle import Throttle
 
 Reply = Callable[[dict[str, Any]], object]
+_Request = tuple[Action, dict[str, Any], Reply]
 
 SECTIONS = (
     *("design", "options", "values", "sequences", "curve", "predictions", "weights", "states"),
-    *("settings", "python", "kept", "running", "notice"),
+    *("settings", "python", "kept", "undo", "goal", "running", "notice"),
 )
 FRAME_SECONDS = 0.125  # between frames during a run, at least
 FRAME_SHARE = 0.015  # of a run's time for frames, and as much again for the open tab
@@ -31,21 +34,22 @@ LOOK_SECONDS = 0.15  # between looks for changes that Python has made
 SLOW_SECONDS = 0.2  # that slow motion stays on each update
 PATIENCE = 0.25  # seconds that a request waits for the network to be free
 _BUSY = "Python is running the network. Press Stop, or wait for it."
+_CLOSED = {"error": "This viewer has been closed."}
 _viewers: dict[Network, Viewer] = {}  # those that are open
-_log = logging.getLogger(__name__)
 
 
 class Viewer:
     """What `launchnet` returns. `url` is the page's address, outside a notebook."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, loading: list[str] | None = None) -> None:
+        """`loading` has the lines of Python that loaded the network, if they are known."""
         self.network = network
         self.url: str | None = None
         self.feed = Feed()
         self.on_close: list[Callable[[], object]] = []
-        self._controls = Controls(network)
+        self._controls = Controls(network, opening_lines(network, loading))
         self._tabs = Tabs(self._controls)
-        self._requests: queue.SimpleQueue[tuple[Any, Reply] | None] = queue.SimpleQueue()
+        self._requests: queue.SimpleQueue[_Request | None] = queue.SimpleQueue()
         self._frames = Throttle(FRAME_SHARE, FRAME_SECONDS, longest=2)
         self._tabs_in_runs = Throttle(FRAME_SHARE, 4 * FRAME_SECONDS, longest=30)
         self._tabs_at_rest = Throttle(0.05, 0, longest=3)
@@ -108,18 +112,21 @@ class Viewer:
     def request(self, message: Any, reply: Reply) -> None:
         """Queue a page's request. `reply` gets its "result", or its "error" in words."""
         if self.closed:
-            reply({"error": "This viewer has been closed."})
+            reply(_CLOSED)
             return
-        action, given = _parts(message)
-        if self._advancing and action in ANY_TIME and action in ONLY_LOOKING:
+        given = dict(message) if isinstance(message, dict) else {}
+        if (action := ACTIONS.get(name := str(given.pop("action", "")))) is None:
+            reply({"error": f"The viewer has no action {name!r:.40}."})
+            return
+        if self._advancing and action.any_time and action.only_looks:
             answer = self._act(action, given)
             self.feed.publish({key: getattr(self._controls, key) for key in ("settings", "notice")})
             self._tabs_in_runs.make_due()
             reply(answer)
             return
-        self._requests.put((message, reply))
+        self._requests.put((action, given, reply))
         # A pause inside an epoch can change the weights' last bit, so mere looking waits.
-        if self._controls.active_run is not None and action not in ONLY_LOOKING:
+        if self._controls.active_run is not None and not action.only_looks:
             threading.Thread(target=self._make_room, daemon=True).start()
 
     def answer(self, message: Any) -> dict[str, Any]:
@@ -128,11 +135,16 @@ class Viewer:
         self.request(message, replies.put)
         return replies.get()
 
-    def _act(self, action: str, given: dict[str, Any]) -> dict[str, Any]:
+    def _act(self, action: Action, given: dict[str, Any]) -> dict[str, Any]:
+        controls = self._controls
         try:
-            return {"result": self._controls.act(action, given)}
+            if action.any_time:
+                return {"result": action.function(controls, **given)}
+            with controls.acting():
+                controls.timeline.catch_up()
+                return {"result": action.function(controls, **given)}
         except Exception as error:
-            return {"error": _explained(error)}
+            return {"error": explained(error, self.network)}
 
     def _make_room(self) -> None:
         time.sleep(PATIENCE)
@@ -152,10 +164,7 @@ class Viewer:
     def _watch(self, _: Network, history: History) -> None:
         now = time.monotonic()
         with self._shielded():
-            if len(history):
-                self._controls.timeline.hear(history)
-            if self._controls.time_course is not None:
-                self._controls.time_course.hear()
+            self._controls.hear(history)
             if not self._advancing:
                 self._python_heard = now
                 if self.feed.followers and self._frames.is_due:
@@ -164,7 +173,7 @@ class Viewer:
     def _run_ended(self, _: Network) -> None:
         if not self._advancing:
             with self._shielded():
-                self._controls.timeline.run_ended()
+                self._controls.timeline.keep_if_cheap(ended_run=True)
 
     @contextmanager
     def _shielded(self) -> Iterator[None]:
@@ -172,7 +181,7 @@ class Viewer:
         try:
             yield
         except Exception as error:
-            self._controls.tell(_explained(error), is_error=True)
+            self._controls.tell(explained(error, self.network), is_error=True)
 
     def _frame(self, is_running: bool = False, is_asked_for: bool = True) -> None:
         """The network goes first, and the open tab, which can take much longer, less often."""
@@ -180,9 +189,11 @@ class Viewer:
         with self._frames.timing():
             sections: dict[str, Any] = {}
             with self._shielded():
+                controls.notice_python()
                 sections["design"] = scene.design(network)
-                sections["options"] = scene.option_values(network)
-                sections["values"] = scene.values(network) | {"lesions": controls.lesions.units()}
+                sections["options"] = scene.option_values(network, controls.settings)
+                sections["values"] = scene.values(controls)
+                sections["python"] = scene.program(controls)
                 sections["sequences"] = listing(network, controls.settings) or {}
                 sections["curve"] = controls.curve()
             self.feed.publish(sections | self._own_sections())
@@ -201,8 +212,9 @@ class Viewer:
         run = controls.active_run
         return {
             "settings": controls.settings,
-            "python": controls.transcript.entries,
-            "kept": {"epochs": controls.timeline.epochs, "using": controls.timeline.gone_back_to},
+            "kept": controls.timeline.epochs,
+            "undo": controls.undo_history.section(),
+            "goal": controls.goal,
             "running": run.process if run else "python" if self._python_runs else None,
             "notice": controls.notice,
         }
@@ -228,7 +240,7 @@ class Viewer:
                 self._look()
         while not self._requests.empty():
             if request := self._requests.get():
-                self.request(*request)
+                request[-1](_CLOSED)
 
     @contextmanager
     def _network_if_free(self, patience: float) -> Iterator[bool]:
@@ -250,12 +262,12 @@ class Viewer:
                     self._frames.make_due()  # so that a step in Python shows at once
         self.feed.publish(self._own_sections())
 
-    def _answer(self, message: Any, reply: Reply) -> None:
-        action, given = _parts(message)
-        with self._network_if_free(0 if action in ANY_TIME else PATIENCE) as is_free:
-            is_refused = not is_free and action not in ANY_TIME
+    def _answer(self, action: Action, given: dict[str, Any], reply: Reply) -> None:
+        before = self._controls.active_run
+        with self._network_if_free(0 if action.any_time else PATIENCE) as is_free:
+            is_refused = not is_free and not action.any_time
             answer = {"error": _BUSY} if is_refused else self._act(action, given)
-            if is_free and action in ("run", "step") and self._controls.active_run is not None:
+            if is_free and self._controls.active_run not in (None, before):
                 self.feed.publish(self._own_sections())
                 self._frames.make_due()  # its first update is the next frame
                 self._advance_due = 0
@@ -273,7 +285,7 @@ class Viewer:
                 return
             self._advancing = True
             with self._shielded():
-                controls.advance()
+                running.advance(controls)
             with self._advance_guard:
                 self._advancing = False
             now, run = time.monotonic(), controls.active_run
@@ -289,15 +301,3 @@ class Viewer:
                 self._curve_due = now + PATIENCE
                 self.feed.publish({"curve": controls.curve()})
         time.sleep(0)  # lets a Python thread that is waiting for the network have it
-
-
-def _parts(message: Any) -> tuple[str, dict[str, Any]]:
-    given = dict(message) if isinstance(message, dict) else {}
-    return str(given.pop("action", "")), given
-
-
-def _explained(error: Exception) -> str:
-    if isinstance(error, PDPError):
-        return str(error)
-    _log.error("The viewer met an error.", exc_info=error)
-    return f"Something went wrong in the viewer: {error!r}"

@@ -9,12 +9,15 @@ async (draws) => {
     "select",
     "input",
     ".grid",
+    ".inspector button",
+    ".buttons button, .compare button",
   ];
   const from = (choices, draw) => choices[Math.floor(draw * choices.length)];
   for (const [group, which, what] of draws) {
     const all = [...document.querySelectorAll(from(groups, group))];
     const usable = (node) => node.checkVisibility() && !/Load weights/.test(node.textContent);
     const node = from(all.filter(usable), which);
+    if (!node) continue;
     if (node.matches(".grid")) {
       const box = node.getBoundingClientRect();
       const where = { clientX: box.x + what * box.width, clientY: box.y + box.height / 2 };

@@ -1,13 +1,24 @@
 """The page itself, in Chromium."""
 
-import random
 import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from viewer.on_page import as_number, enter, expect, grid, open_tab, press, quantity, unit, written
+from viewer.on_page import (
+    as_number,
+    click,
+    enter,
+    expect,
+    grid,
+    load_weights,
+    open_tab,
+    press,
+    quantity,
+    saved,
+    unit,
+    written,
+)
 
 import pdptool_py as pdp
 
@@ -45,7 +56,7 @@ def test_the_chapters_exercise_from_start_to_end(gsm, view, weights, tmp_path):
         expected = alone.test()
         for step, symbol in enumerate("btx"):
             press(page, "test", "Step")
-            expect(quantity(page, "cpname")).to_contain_text(f"p01, step {step + 1} of 4")
+            expect(page.locator(".cpname")).to_contain_text(f"step {step + 1} of 4p01")
             expect(page.locator("[aria-current=step]")).to_have_text(symbol)
             assert_shows(page, gsm)
             assert gsm.pool[4].activation == pytest.approx(expected.output[step], abs=1e-12)
@@ -63,45 +74,17 @@ def test_the_chapters_exercise_from_start_to_end(gsm, view, weights, tmp_path):
 
     enter(page.get_by_label("Your own input"), "BPTV")
     page.get_by_label("Compare with").select_option("150")
-    expect(grid(page, "Outputs: Epoch 150")).to_be_visible()
+    expect(grid(page, "Earlier outputs")).to_be_visible()
     earlier = pdp.launchnet(gsm, browser=False).at_epoch(150)
-    for name, net in (("Outputs: Now", alone), ("Outputs: Epoch 150", earlier)):
+    for name, net in (("Outputs", alone), ("Earlier outputs", earlier)):
         assert written(page, name) == pytest.approx(net.test(["bptvv"]).output.ravel(), abs=0.00501)
 
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save weights").click()
-    download.value.save_as(tmp_path / download.value.suggested_filename)
-    page.get_by_role("button", name="Reset").click()
+    file = saved(page, "Save weights", tmp_path)
+    click(page, "Reset")
     expect(quantity(page, "epochno")).to_have_text("0")
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Load weights").click()
-    chooser.value.set_files(tmp_path / "gsm-1000.wt")
+    load_weights(page, file)
     expect(page.locator(".notice")).to_contain_text("Loaded")
     assert weights(gsm) == weights(alone)
-
-
-MONKEY = Path(__file__).with_name("monkey.js").read_text()
-
-
-@pytest.mark.parametrize("example, presses", [("gsm", 200), ("semantic", 60), ("cube", 60)])
-def test_buttons_pressed_in_random_order(view, example, presses):
-    pdp.rng(presses)
-    net, draw = pdp.example(example), random.Random(presses).random
-    if net.program.learns:  # so that many presses come during a run
-        net.settrainopts(nepochs=10**9)
-    else:
-        net.settestopts(ncycles=10**9)
-    page, replies = view(net), []
-    page.on("response", lambda response: replies.append(response.status))
-    page.evaluate(MONKEY, [[draw(), draw(), draw()] for _ in range(presses)])
-    press(page, "test", "Stop")
-    page.get_by_role("button", name="Newstart").click()
-    open_tab(page, "Python")
-    expect(page.locator("pre")).to_contain_text(re.compile(r"newstart\(\) drew\s*$"))
-    assert len(replies) > presses / 2 and set(replies) == {200}
-    compile(page.locator("pre").text_content(), "clicks", "exec")
-    net.setseed(12345)
-    expect(page.locator("header")).to_contain_text("seed 12345")
 
 
 def test_clicking_a_name_in_jets_recalls_that_person(view):
@@ -140,12 +123,12 @@ def test_a_bad_option_is_explained_in_place_and_reloading_loses_nothing(gsm, vie
     expect(page.locator(".train .status")).to_have_text("running")
     expect(options.get_by_label("momentum")).to_have_value("0.5")
     expect(page.locator(".panel.train").get_by_label("Update after")).to_have_value("4")
+    press(page, "train", "Stop")
+    enter(options.get_by_label("nepochs"), 3)
     open_tab(page, "Python")
     page.get_by_role("button", name="Copy last").click()
     expect(page.get_by_text("Copied.")).to_be_visible()
-    assert (
-        page.evaluate("navigator.clipboard.readText()") == "net.settrainopts(nepochs=1000000000)\n"
-    )
+    assert page.evaluate("navigator.clipboard.readText()") == "net.settrainopts(nepochs=3)\n"
 
 
 def test_it_works_by_keyboard(gsm, view):
@@ -167,7 +150,7 @@ def test_it_works_by_keyboard(gsm, view):
     expect(quantity(page, "epochno")).to_have_text("10")
     tab_to(page.locator(".sequences [tabindex='0']"))
     keys("ArrowDown", "Enter")
-    expect(quantity(page, "cpname")).to_contain_text("p02, step 1")
+    expect(page.locator(".cpname")).to_contain_text("step 1 of 5p02")
     tab_to(grid(page, "hidden"))
     keys("ArrowRight", "Enter")
     expect(page.get_by_role("tooltip")).to_contain_text(f"{gsm.pool['hidden'].activation[1]:.4f}")
@@ -175,7 +158,7 @@ def test_it_works_by_keyboard(gsm, view):
     tab_to(page.get_by_role("button", name="Lesion"))
     keys("Enter")
     expect(page.get_by_role("button", name="Heal")).to_be_visible()
-    assert not gsm.pool["output"].proj_from("hidden").weight[:, 1].any()
+    assert gsm.pool["hidden"].silenced.tolist() == [False, True, False]
     tab_to(page.get_by_role("tab", name="Predictions"))
     keys("ArrowRight")
     expect(grid(page, "hidden → output")).to_be_visible()
@@ -183,7 +166,7 @@ def test_it_works_by_keyboard(gsm, view):
     assert written(page, "hidden → output") == pytest.approx(expected, abs=0.0501)
 
 
-def test_names_stay_text_on_the_page_in_figures_and_in_python(view):
+def test_names_stay_text_on_the_page_in_figures_and_in_python(view, tmp_path, monkeypatch):
     nasty = "<img src=x onerror=alert(1)>'\"\n&"
     net = pdp.Network("srn", name=nasty)
     net.add_pool(f"i{nasty}", 2, "input")
@@ -201,19 +184,14 @@ def test_names_stay_text_on_the_page_in_figures_and_in_python(view):
             page.get_by_role("button", name=f"Save figure of the {subject}").click()
         figure = ElementTree.parse(download.value.path()).getroot()
         assert figure.tag.endswith("svg") and "</svg>" in list(figure.itertext())
-    page.locator(".network .grid").first.click()
+    page.locator(".network .grid").first.click(position={"x": 5, "y": 5})
     page.get_by_role("button", name="Lesion").click()
     open_tab(page, "Python")
     assert page.locator("img, b").count() == 0
-    twin = net.copy()
-    twin.reset()
-    pdp.set_current(twin)
-    exec(page.locator("pre").text_content(), {})
-    assert (
-        twin.pool[2].proj[0].weight.tolist()
-        == net.pool[2].proj[0].weight.tolist()
-        != [[-1, 1], [0.5, 0]]
-    )
+    monkeypatch.chdir(tmp_path)
+    saved(page, "Save checkpoint", tmp_path)
+    exec(page.locator("pre").text_content(), names := {})
+    assert names["net"].pool[1].silenced.tolist() == net.pool[1].silenced.tolist()
 
 
 def test_a_large_network_fits_the_screen_and_hovering_reads_it(view):

@@ -16,23 +16,23 @@ def activations(net):
     return np.concatenate([pool.activation for pool in net.pool]).tolist()
 
 
-def replayed(state, twin):
-    pdp.set_current(twin)
-    exec("\n".join(state["python"]), {})
-    return twin
+def replayed(state):
+    exec("\n".join(state["python"]["entries"]), names := {})
+    return names["net"]
 
 
 @pytest.mark.parametrize("name", ["rule78", "jets_cl", "semantic"])
 def test_programs_that_learn_train_test_and_fill_every_tab(connect, weights, name):
     net = example(name)
     net.settrainopts(nepochs=3)
-    alone, twin, page = net.copy(), net.copy(), connect(net)
+    alone, page = net.copy(), connect(net)
     page.choose(train_unit=net.program.units[0], train_count=5)
     page.press("step", "train")
     page.press("run", "train")
     history = alone.train()
     # A pause inside an epoch can change the last bit.
     assert weights(net) == pytest.approx(weights(alone), rel=0, abs=1e-13)
+    page.choose(test_unit="pattern")
     page.do("go_to", sequence=2, step=0)
     assert page.settled()["sequences"]["current"] == (2, 0)
     state = page.press("step", "test")
@@ -41,7 +41,7 @@ def test_programs_that_learn_train_test_and_fill_every_tab(connect, weights, nam
     for tab in ("predictions", "weights", "states"):
         page.choose(tab=tab, compare=0)
         page.until(lambda state, tab=tab: len(state.get(tab, {}).get("views", ())) == 2)
-    assert activations(replayed(page.state, twin)) == pytest.approx(activations(net), abs=1e-13)
+    assert activations(replayed(page.state)) == pytest.approx(activations(net), abs=1e-13)
 
 
 def test_rbp_predictions_are_by_tick(connect):
@@ -54,12 +54,12 @@ def test_rbp_predictions_are_by_tick(connect):
 def test_numerals_can_be_unit_names(connect):
     page = connect(example("rule78"))
     page.do("predict", text="1 4 7")
-    assert "[[1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0]]" in page.settled()["python"][-1]
+    assert "[[1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0]]" in page.settled()["python"]["entries"][-1]
 
 
 def test_iac_runs_ncycles_from_clicked_input(connect):
     net = example("jets")
-    alone, twin, page = net.copy(), net.copy(), connect(net)
+    alone, page = net.copy(), connect(net)
     names = net.pool["name"]
     page.do("set_input", pool=names.index, unit=0, value="0.5")
     page.do("clear_inputs")
@@ -68,7 +68,7 @@ def test_iac_runs_ncycles_from_clicked_input(connect):
     state = page.press("run", "test")
     alone.setinput("Ken", 1)
     result = alone.runprocess()
-    assert activations(net) == activations(alone) == activations(replayed(state, twin))
+    assert activations(net) == activations(alone) == activations(replayed(state))
     lines = {line["name"]: page.numbers(line["values"]) for line in state["curve"]["lines"]}
     assert lines["Ken"] == pytest.approx(result["Ken"])
     assert "does not learn" in page.ask("run", process="train")["error"]
@@ -80,6 +80,7 @@ def test_clicking_a_unit_sets_the_test_patterns_aside(connect):
     net = example("jets")
     net.loadpattern({"ken": {"Ken": 1}, "art": {"Art": 1}}, setname="people")
     page = connect(net)
+    page.choose(test_unit="pattern")
     page.do("go_to", sequence=1, step=0)
     assert (net.cpname, net.cycleno) == ("art", 100)
     page.do("set_input", pool=1, unit=1, value=1)

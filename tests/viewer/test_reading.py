@@ -2,7 +2,17 @@
 
 import numpy as np
 import pytest
-from viewer.on_page import as_number, enter, expect, open_tab, option, press, quantity, written
+from viewer.on_page import (
+    as_number,
+    enter,
+    expect,
+    grid,
+    open_tab,
+    option,
+    press,
+    quantity,
+    written,
+)
 
 import pdptool_py as pdp
 
@@ -23,6 +33,32 @@ def test_a_small_screen_keeps_names_and_numbers(view, tab, example):
     numbered = ["verbal", "hidden"] if example == "semantic" else list(net.pool.names)[1:]
     for name in numbered:
         assert written(page, name) == pytest.approx(net.pool[name].activation, abs=0.00501)
+
+
+def test_unit_types_noise_masks_and_the_optimiser_are_shown_and_set(view):
+    net = pdp.example("encoder838")
+    net.pool["output"].proj_from("hidden").density = 0.5
+    page = view(net)
+    open_tab(page, "Options")
+    options = page.get_by_role("group", name="Pool options")
+    options.get_by_label("actfunction").select_option("tanh")
+    enter(options.get_by_label("actnoise", exact=True), 0.1)
+    option(page, "optimizer").select_option("adam")
+    expect(page.locator(".pool-name", has_text="hidden")).to_have_text(
+        "hidden · tanh · actnoise 0.1"
+    )
+    expect(option(page, "lrate")).to_have_value("0.001")
+    options.get_by_label("pool", exact=True).select_option("output")
+    expect(options.get_by_label("actfunction")).to_have_value("logistic")
+    options.get_by_label("actfunction").select_option("softmax")
+    expect(quantity(page, "tce")).to_be_visible()
+
+    open_tab(page, "Weights")
+    expect(page.get_by_text("hidden → output · 50% of links")).to_be_visible()
+    cells = grid(page, "hidden → output").locator("text").all_text_contents()
+    assert [bool(text) for text in cells] == net.pool["output"].proj_from(
+        "hidden"
+    ).live.ravel().tolist()
 
 
 def test_fields_show_all_their_text(gsm, view, tab):

@@ -64,7 +64,7 @@ def test_stop_cuts_short_a_step_that_would_take_hours(gsm, connect):
     page.do("step", process="train")
     page.until(lambda state: state["running"] == "train" and state["curve"]["times"])
     page.do("stop")
-    assert page.settled()["python"][1] == f"net.train({gsm.epochno})"
+    assert page.settled()["python"]["entries"][1] == f"net.train({gsm.epochno})"
 
 
 def test_the_page_follows_and_can_stop_a_run_of_pythons(gsm, connect, weights):
@@ -94,7 +94,7 @@ def test_the_page_sees_what_python_changes(gsm, connect):
     borrowed[0, 0] = 8  # looking has not taken the array back
     page.until(lambda state: state["weights"]["views"][0]["matrices"][-2]["largest"] == 8)
     gsm.reset()
-    page.until(lambda state: state["curve"]["times"] == [] and state["kept"]["epochs"] == [0])
+    page.until(lambda state: state["curve"]["times"] == [] and state["kept"] == [0])
     gsm.add_pool("extra", 2)
     page.until(lambda state: state["design"]["pools"][-1]["name"] == "extra")
     assert "Nothing projects" in page.ask("run", process="train")["error"]
@@ -136,7 +136,7 @@ def test_looking_never_cuts_an_epoch_short(gsm, connect, monkeypatch):
 
 def test_the_python_for_the_clicks_repeats_them(gsm, connect, weights, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    twin, page = gsm.copy(), connect(gsm)
+    page = connect(gsm)
     page.do("newstart")
     page.press("run", "train")
     page.do("lesion", pool=3, unit=1)
@@ -154,11 +154,12 @@ def test_the_python_for_the_clicks_repeats_them(gsm, connect, weights, tmp_path,
     page.do("predict", text="B T X")
     page.do("save_weights")
     page.do("go_to", sequence=4, step=2)
-    program = "\n".join(page.press("step", "test")["python"])
+    program = "\n".join(page.press("step", "test")["python"]["entries"])
     assert "for _ in range(2):" in program
 
-    pdp.set_current(twin)
-    exec(program, {})
+    exec(program, names := {})
+    twin = names["net"]
+    assert list(tmp_path.iterdir()) == []
     assert weights(twin) == weights(gsm)
     assert (twin.epochno, twin.cpname, twin.tss) == (gsm.epochno, "p05", gsm.tss)
 
@@ -177,9 +178,15 @@ def test_the_ends_of_pythons_runs_are_kept(gsm, weights):
         viewer.at_epoch(11)
 
 
-def test_starting_weights_that_were_not_seen_are_not_offered(gsm):
+def test_starting_weights_that_were_not_seen_are_drawn_again_or_not_offered(gsm, weights):
     viewer = pdp.launchnet(browser=False)
     gsm.settrainopts(wrange=2)
+    start = weights(gsm)
+    gsm.train(3)
+    assert weights(viewer.at_epoch(0)) == start
+    gsm.reset()
+    assert viewer.epochs == [0]
+    gsm.pool["output"].proj_from("hidden").weight = 1
     gsm.train(3)
     assert viewer.epochs == [3]
 

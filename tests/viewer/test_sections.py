@@ -70,7 +70,8 @@ def test_other_networks_take_numbers_names_or_codes(connect, make, typed, inputs
     assert page.numbers(state["predictions"]["views"][0]["values"]) == pytest.approx(
         expected.ravel()
     )
-    assert eval(state["python"][-1], {"net": net, "pdp": pdp}).tolist() == expected.tolist()
+    names = {"net": net, "pdp": pdp, "print": lambda output: output}
+    assert eval(state["python"]["entries"][-1], names).tolist() == expected.tolist()
 
 
 def test_typed_words_are_heard_in_the_current_test_sequences_scene(connect):
@@ -114,21 +115,6 @@ def test_states_are_those_of_the_analysis_tools(gsm, connect):
     page.until(lambda state: {"b", "bt", "vv"} <= set(state["states"]["views"][0]["leaves"]))
 
 
-def test_a_lesion_also_cuts_the_context_and_heals_exactly(gsm, connect, weights):
-    gsm.train(50)
-    page, intact = connect(gsm), weights(gsm)
-    page.do("lesion", pool=3, unit=1)
-    page.do("lesion", pool=3, unit=1)
-    assert page.settled()["values"]["lesions"] == [(2, 1), (3, 1)]
-    assert not gsm.pool["output"].proj_from("hidden").weight[:, 1].any()
-    assert not gsm.pool["hidden"].proj_from("context").weight[:, 1].any()
-    assert weights(gsm).count(0) == 7 + 3
-    page.do("heal", pool=3, unit=1)
-    assert weights(gsm) == intact
-    page.do("lesion", pool=3, unit=0)
-    assert page.press("run", "train")["values"]["lesions"] == []
-
-
 def test_a_long_list_is_paged_around_the_current_step(connect):
     net = pdp.srn("a b", 2)
     net.loadpattern(["ab"] * 120 + ["ab" * 50])
@@ -151,7 +137,9 @@ def test_a_long_list_is_paged_around_the_current_step(connect):
         ("predict", {"text": "b" * 201}, "from 1 to 200"),
         ("go_to", {"sequence": 21, "step": 0}, "from 0 to 20"),
         ("go_back", {"epoch": 5}, "not kept"),
-        ("lesion", {"pool": 4, "unit": 0}, "nothing to cut"),
+        ("undo", {}, "nothing to undo"),
+        ("set_seed", {"value": "-1"}, "whole number from 0"),
+        ("set_option", {"process": "train", "name": "lrate", "value": "1,000"}, "not '1,000'"),
         ("lesion", {"pool": 3, "unit": -1}, "from 0 to 2"),
         (
             "load_weights",
@@ -167,4 +155,5 @@ def test_a_bad_request_is_explained_and_changes_nothing(
     page, before = connect(gsm), (weights(gsm), dict(gsm.trainopts))
     assert words in page.ask(action, **given)["error"]
     assert (weights(gsm), dict(gsm.trainopts)) == before
-    assert len(page.settled()["python"]) == 1
+    assert len(page.settled()["python"]["entries"]) == 1
+    assert page.state["undo"]["undo"] is None

@@ -125,4 +125,4 @@ def test_view_runs_a_matlab_script_with_the_viewer_open(tmp_path):
     (tmp_path / "mine.m").write_text("gsm\nlaunchnet;\nrunprocess('nepochs', 12);\npdpquit\n")
     frame = frame_before_ctrl_c(["-m", "pdptool_py", "view", "mine.m", "--no-browser"], tmp_path)
     assert frame["values"]["quantities"]["epochno"] == 12
-    assert frame["kept"]["epochs"] == [0, 12]
+    assert frame["kept"] == [0, 12]

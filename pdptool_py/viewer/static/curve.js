@@ -126,7 +126,7 @@ export function curve(page) {
   const [stage, title] = [el("div", { class: "stage" }), el("h2")];
   page.on(["curve", "settings", "kept", "size"], ({ curve, settings, kept }) => {
     const space = room(stage);
-    const compared = kept.epochs.includes(settings.compare) ? settings.compare : -1;
+    const compared = kept.includes(settings.compare) ? settings.compare : -1;
     setText(title, curve.unit === "epoch" ? "Training error" : "Time course");
     if (space.width) stage.replaceChildren(draw(page, curve, compared, space));
   });

@@ -1,7 +1,7 @@
 // The network: a card of units for each pool.
 import { arrows } from "./arrows.js";
 import { legend } from "./colours.js";
-import { at, el, remembered, room, sheet } from "./dom.js";
+import { FAINT, at, el, remembered, room, setText, sheet, shortened, text } from "./dom.js";
 import { settingField } from "./fields.js";
 import { saveButton } from "./files.js";
 import { arrange } from "./geometry.js";
@@ -11,7 +11,15 @@ import { poolCard } from "./pool.js";
 
 const [ABOVE, BELOW] = [6, 16]; // the cards: for arrows, and for the key
 
-function paint(drawing, { design, values, settings, chosen }) {
+/** What the drawing shows, so that a saved figure says so too. */
+function captionFor({ about, is_current, process, cpname, step, steps, quantities }, vector) {
+  if (!is_current) return `${about} · ${cpname ? "pale: from before the change" : "not yet run"}`;
+  const pattern = cpname && `${process} ${cpname}${steps > 1 ? `, ${step + 1} of ${steps}` : ""}`;
+  const cycle = !cpname && "cycleno" in quantities && `cycle ${quantities.cycleno}`;
+  return [about, pattern, cycle, vector !== "activation" && vector].filter(Boolean).join(" · ");
+}
+
+function paint(drawing, { values, settings, chosen }) {
   const vectors = (name) => values.vectors[name]?.map(unpacked);
   const [shown, targets, inputs] = [settings.vector, "target", "extinput"].map(vectors);
   const most = Math.max(0, ...shown.slice(1).map(largest));
@@ -19,24 +27,19 @@ function paint(drawing, { design, values, settings, chosen }) {
   const scale = ["activation", "target"].includes(settings.vector) && most <= 2 ? 1 : most || 1;
   for (const { index, pool, show } of drawing.cards) {
     if (shown[index]?.length !== pool.shown) continue; // its design is on the way
-    const wanted = targets?.[index].map((value) =>
-      value < 0 && design.has_dont_care ? NaN : value,
-    );
-    show(shown[index], scale, wanted, {
+    const wanted = targets?.[index].map((value) => (value < 0 && pool.has_dont_care ? NaN : value));
+    show(shown[index], scale, wanted, values.is_current, {
       lesion: values.lesions.filter(([cut]) => cut === index).map(([, unit]) => unit),
       input: [...(inputs?.[index].keys() ?? [])].filter((unit) => inputs[index][unit]),
       chosen: chosen?.pool === index ? [chosen.unit] : [],
     });
   }
   drawing.key.replaceChildren(legend(scale));
+  setText(drawing.caption, shortened(captionFor(values, settings.vector), drawing.letters));
 }
 
 function draw(page, design, space, pick) {
-  const pools = design.pools.map((pool) => ({ traits: [], links: [], ...pool }));
-  const arrangement = arrange(
-    { ...design, pools },
-    { ...space, height: space.height - ABOVE - BELOW },
-  );
+  const arrangement = arrange(design, { ...space, height: space.height - ABOVE - BELOW });
   const cards = [...arrangement.cards.values()].map((card) =>
     poolCard(page, card, (unit, event) => pick(card.index, unit, event)),
   );
@@ -48,7 +51,13 @@ function draw(page, design, space, pick) {
     arrows(design, arrangement),
     cards.map((card) => card.node),
   );
-  return { cards, key, node: sheet(width, ABOVE + height + BELOW, "The network", body, key) };
+  const caption = text(0, ABOVE + height + 13, "", {
+    "font-size": 10,
+    fill: FAINT,
+    class: "about",
+  });
+  const node = sheet(width, ABOVE + height + BELOW, "The network", body, key, caption);
+  return { cards, key, caption, node, letters: Math.floor((width - 110) / 5.3) };
 }
 
 export function diagram(page) {

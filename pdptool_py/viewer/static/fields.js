@@ -85,10 +85,12 @@ export function settingField(page, setting, label, choices, more = {}) {
   return made.node;
 }
 
-/** A field for one of the network's options, as the design describes it. */
+/** A field for one of the options of a process or of the chosen pool, as the design describes it. */
 export function optionField(page, process, option, label = option.name) {
-  const made = field(page, { ...option, label, name: null }, (value) =>
-    page.ask("set_option", { process, name: option.name, value }),
+  const made = field(page, { ...option, label, name: label ? null : option.name }, (value) =>
+    process === "pool"
+      ? page.ask("set_pool_option", { name: option.name, value })
+      : page.ask("set_option", { process, name: option.name, value }),
   );
   const choices = option.kind === "choice" ? option.choices : null;
   return {

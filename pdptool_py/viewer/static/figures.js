@@ -1,10 +1,16 @@
 // What the tabs with figures have in common.
-import { el, remembered, room, text } from "./dom.js";
-import { whole } from "./numbers.js";
+import { el, remembered, room, text, textWidth } from "./dom.js";
 
-export const heading = (y, words) => text(0, y, words, { "font-size": 12, "font-weight": 600 });
+/** A drawing's title. Long ones are set smaller, so that they are whole. */
+export function heading(words, width) {
+  const size = Math.min(12, (12 * width) / textWidth(words, 12, 600));
+  return text(0, 14, words, { "font-size": size, "font-weight": 600, class: "heading" });
+}
 
-export const when = ({ epoch }) => (epoch === null ? "Now" : `Epoch ${whole(epoch)}`);
+export const when = ({ about }) => about.charAt(0).toUpperCase() + about.slice(1);
+
+/** The parts of a title that are not empty. */
+export const titled = (...parts) => parts.filter(Boolean).join(" · ");
 
 /**
  * A scrolling holder for a tab's figures, drawn only while the tab is open.

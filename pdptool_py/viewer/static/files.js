@@ -8,6 +8,18 @@ function download(name, content, type) {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
+const stemOf = (words) =>
+  words
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.join("_")
+    .slice(0, 80) ?? "";
+
+/** Asks Python for a file, and hands it to the user. */
+export async function saveFrom(page, action) {
+  const { result } = await page.act(action);
+  if (result) download(result.name, bytesOf(result.content), "application/octet-stream");
+}
+
 /** All the drawings inside an element, one under another, as one SVG file. */
 function figure(holder) {
   let [width, height] = [0, 0];
@@ -28,8 +40,10 @@ export function saveButton(page, holder, subject) {
   function save() {
     const content = figure(holder);
     if (!content) return page.complain("There is no figure to save yet.");
-    const { design, values } = page.state;
-    const name = [design.name, subject, values.quantities.epochno].filter((part) => part != null);
+    // A tab's figures may lag behind a run, so they say for themselves what they show.
+    const { design, values, [subject]: section } = page.state;
+    const shown = section?.views?.map((view) => view.about).join(" and ") ?? values.about;
+    const name = [design.name, subject, section?.pool, shown].filter(Boolean).map(stemOf);
     download(`${name.join("-")}.svg`, content, "image/svg+xml");
   }
   return button("Save figure", save, {
@@ -56,10 +70,6 @@ export function weightButtons(page) {
     chooser.value = "";
   }
 
-  async function save() {
-    const { result } = await page.act("save_weights");
-    if (result) download(result.name, bytesOf(result.content), "application/octet-stream");
-  }
-
+  const save = () => saveFrom(page, "save_weights");
   return [button("Load weights", () => chooser.click()), button("Save weights", save), chooser];
 }

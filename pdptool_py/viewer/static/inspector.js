@@ -11,7 +11,7 @@ export function inspector(page) {
     values.lesions.some(([pool, unit]) => pool === chosen.pool && unit === chosen.unit);
   const cut = button("", () => page.act(isCut(page.state) ? "heal" : "lesion", page.state.chosen), {
     class: "fixed",
-    title: "A lesion sets the weights that leave this unit to 0",
+    title: "A lesioned unit sends nothing, until it is healed",
   });
   const valueOf = (vector, { pool, unit }) =>
     unpacked(page.state.values.vectors[vector][pool])[unit];
@@ -23,17 +23,21 @@ export function inspector(page) {
     page.act("set_input", { ...chosen, value: valueOf("extinput", chosen) ? 0 : 1 });
   const turn = button("", () => toggle(page.state.chosen), { class: "fixed" });
 
+  const healAll = button("Heal all", () => page.act("heal_all"));
+
   page.on(["design", "values", "chosen"], (state) => {
-    const { design, chosen } = state;
+    const { design, values, chosen } = state;
     const pool = chosen && design.pools[chosen.pool];
     const takesInput = design.vectors.includes("extinput");
     if (chosen && !(chosen.unit < pool?.shown)) return page.receive({ chosen: null });
-    cut.hidden = !pool?.can_lesion;
+    cut.hidden = !pool || !design.can_lesion;
+    healAll.hidden = Boolean(pool) || !values.lesioned;
     turn.hidden = input.node.hidden = !pool || !takesInput;
     setText(name, pool ? unitName(pool, chosen.unit) : "");
     if (!pool) {
       const what = takesInput ? "give it input or lesion it" : "inspect or lesion it";
-      return setText(readings, `Point at a unit for its value. Click it to ${what}.`);
+      const hint = `Point at a unit for its value. Click it to ${what}.`;
+      return setText(readings, values.lesioned || hint);
     }
     const vectors = design.vectors.filter((vector) =>
       takesInput
@@ -42,7 +46,9 @@ export function inspector(page) {
     );
     setText(
       readings,
-      vectors.map((each) => `${each} ${precise(valueOf(each, chosen))}`).join(" · "),
+      vectors
+        .map((each) => `${each} ${values.is_current ? precise(valueOf(each, chosen)) : "–"}`)
+        .join(" · "),
     );
     setText(cut, isCut(state) ? "Heal" : "Lesion");
     if (!takesInput) return;
@@ -58,5 +64,8 @@ export function inspector(page) {
     page.receive({ chosen: isChosen && detail < 2 ? null : { pool, unit } });
   }
 
-  return { node: el("div", { class: "inspector" }, name, readings, input.node, turn, cut), pick };
+  return {
+    node: el("div", { class: "inspector" }, name, readings, input.node, turn, cut, healAll),
+    pick,
+  };
 }

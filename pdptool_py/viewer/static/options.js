@@ -1,14 +1,17 @@
 // Every option of the network's program, with its meaning.
 import { el, remembered } from "./dom.js";
-import { optionField } from "./fields.js";
+import { field, optionField } from "./fields.js";
 
-const TITLES = { train: "Training options", test: "Test options" };
+const TITLES = { train: "Training options", test: "Test options", pool: "Pool options" };
 
 export function optionsTab(page) {
   const holder = el("div", { class: "figures" });
   const built = remembered();
+  const pool = field(page, { label: "pool", kind: "choice" }, (value) =>
+    page.ask("choose", { name: "options_pool", value }),
+  );
   page.on(["design", "options"], (state) => {
-    const { options, processes } = state.design;
+    const { options, processes, pools } = state.design;
     const fields = built(options, () => {
       const made = [];
       const row = (process) => (option) => {
@@ -22,12 +25,19 @@ export function optionsTab(page) {
           "fieldset",
           { name: process },
           el("legend", {}, TITLES[process]),
+          process === "pool" && pool.node,
           options[process].map(row(process)),
         );
-      holder.replaceChildren(...processes.map(group));
+      holder.replaceChildren(
+        ...[...processes, ...(options.pool.length ? ["pool"] : [])].map(group),
+      );
       return made;
     });
     for (const each of fields) each.show(state);
+    pool.show(
+      state.options.pool.name,
+      pools.slice(1).map(({ name }) => name),
+    );
   });
   let reached;
   page.on(["wanted", "settings"], ({ wanted, settings }) => {

@@ -2,10 +2,14 @@
 import { button, el, once, remembered, setText } from "./dom.js";
 import { field, optionField, settingField } from "./fields.js";
 import { inputList } from "./inputs.js";
+import { whole } from "./numbers.js";
 import { sequenceList } from "./sequences.js";
 
-const AT_HAND = { train: ["nepochs", "lrate", "fastrun"], test: ["ncycles"] };
-const RUN_HELP = { train: "Train for nepochs more epochs", test: "Run to the end of the test" };
+const AT_HAND = { train: ["nepochs", "lrate", "fastrun", "optimizer"], test: ["ncycles"] };
+const RUN_HELP = {
+  train: "Train for nepochs more epochs, or finish a stopped run",
+  test: "Test the whole set",
+};
 
 function updateAfter(page, process) {
   const count = settingField(page, `${process}_count`, "Update after", null, { kind: "integer" });
@@ -31,7 +35,7 @@ function optionsAtHand(page, process) {
       AT_HAND[process].includes(name),
     );
     const fields = built(chosen, () => {
-      const label = ({ name }) => (name === "fastrun" ? "fast" : name);
+      const label = ({ name }) => ({ fastrun: "fast", optimizer: "" })[name] ?? name;
       const made = chosen.map((option) => optionField(page, process, option, label(option)));
       node.replaceChildren(...made.map((each) => each.node));
       return made;
@@ -79,10 +83,12 @@ export function panel(page, process) {
     optionsAtHand(page, process),
     process === "test" && [inputList(page), sequenceList(page)],
   );
-  page.on(["design", "running"], ({ design, running }) => {
+  page.on(["design", "running", "goal"], ({ design, running, goal }) => {
     node.hidden = !design.processes.includes(process);
     const isPython = running === "python" && process === design.processes[0];
-    setText(status, running === process ? "running" : isPython ? "Python is running" : "");
+    const paused = goal && process === design.processes[0] ? `Run ends at ${whole(goal)}` : "";
+    setText(status, running === process ? "running" : isPython ? "Python is running" : paused);
+    status.classList.toggle("paused", running !== process && !isPython);
     stop.classList.toggle("idle", !running);
   });
   return node;

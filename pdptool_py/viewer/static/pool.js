@@ -30,9 +30,9 @@ function links({ pool, cell }, grid) {
   return d && svg("path", { d, class: "links", stroke: "#7b8794", "stroke-width": 1.4 });
 }
 
-/** For a pool too large for names: its strongest units, or else its size. */
-function noteFor({ pool, labelWidths, width, titleWidth }, values) {
-  if (labelWidths.length || (pool.shown <= 16 && !pool.labels.length)) return "";
+/** For a pool that is too large for names and numbers: its strongest units, or else its size. */
+function noteFor({ pool, labelWidths, width, titleWidth }, values, isNumbered) {
+  if ((labelWidths.length && isNumbered) || (pool.shown <= 16 && !pool.labels.length)) return "";
   const part = pool.shown < pool.nunits ? `first ${whole(pool.shown)} of ` : "";
   const active = pool.labels.length ? [...values.keys()].filter((unit) => values[unit] > 0) : [];
   const strongest = active.sort((a, b) => values[b] - values[a]).slice(0, 3);
@@ -70,8 +70,9 @@ export function poolCard(page, card, pick) {
       pick,
     });
   const units = gridOf(card.cell, pool.name, () => page.state.settings.vector);
-  const targets =
-    pool.has_target && gridOf(card.targetCell, `target of ${pool.name}`, () => "target");
+  const targets = pool.has_target
+    ? gridOf(card.targetCell, `target of ${pool.name}`, () => "target")
+    : null;
   const [name, ...traits] = title(pool);
   const note = text(card.width - PAD, 15, "", { "text-anchor": "end", fill: FAINT });
   const marks = svg("g", { "pointer-events": "none", fill: "none", stroke: INK });
@@ -93,10 +94,11 @@ export function poolCard(page, card, pick) {
   );
 
   /** `marked` has the units of each kind of mark. */
-  function show(values, scale, wanted, marked) {
+  function show(values, scale, wanted, isCurrent, marked) {
+    for (const grid of [units, targets]) grid?.node.setAttribute("opacity", isCurrent ? 1 : 0.4);
     units.show(values, scale);
-    if (targets) targets.show(wanted, Math.max(1, largest(wanted)));
-    setText(note, noteFor(card, values));
+    targets?.show(wanted, Math.max(1, largest(wanted)));
+    setText(note, noteFor(card, values, units.numbers.length > 0));
     marks.replaceChildren(
       ...Object.entries(marked).flatMap(([kind, some]) =>
         some.filter((unit) => unit < pool.shown).map((unit) => mark(units, unit, kind)),

@@ -14,14 +14,14 @@ import {
   textWidth,
 } from "./dom.js";
 import { field } from "./fields.js";
-import { figures, heading, when } from "./figures.js";
+import { figures, heading, titled, when } from "./figures.js";
 import { saveButton } from "./files.js";
 import { Grid } from "./grid.js";
 import { brief, largest, precise, unpacked } from "./numbers.js";
 
 const LINE = 24;
 
-function table(page, view, width) {
+function table(page, view, place, width) {
   const { inputs, units } = view;
   const cell = Math.min(48, (width - 1) / units.length);
   const line = cell < 24 ? 14 : LINE;
@@ -38,7 +38,7 @@ function table(page, view, width) {
     width: cell,
     height: line,
   };
-  const grid = new Grid(page, { ...shape, label: `Outputs: ${when(view)}`, describe });
+  const grid = new Grid(page, { ...shape, label: place ? "Earlier outputs" : "Outputs", describe });
   const outlines = svg("path", {
     fill: "none",
     stroke: INK,
@@ -102,7 +102,7 @@ function strongest(width) {
 
 /** The row that the network itself is on, if it is in this table. */
 function currentRow({ values }, view) {
-  if (values.process !== "test" || view.is_typed) return -1;
+  if (values.process !== "test" || !values.is_current || view.is_typed) return -1;
   return view.of
     ? view.of === values.cpname
       ? values.step
@@ -113,8 +113,9 @@ function currentRow({ values }, view) {
 function figure(page, view, place, width) {
   const labels = view.inputs.map((input) => shortened(input, 14));
   const left = Math.max(32, ...labels.map((label) => textWidth(label, 11, 600))) + 18;
-  const body = view.units ? table(page, view, width - left) : strongest(width - left);
+  const body = view.units ? table(page, view, place, width - left) : strongest(width - left);
   const top = 22 + body.above;
+  const title = svg("g");
   const pointer = svg("path", { d: "M0 -4l7 4l-7 4z", fill: INK });
   const rows = labels.map((label, step) =>
     text(-8, (step + 0.5) * body.line + 4, label, { "text-anchor": "end", "font-weight": 600 }),
@@ -122,8 +123,8 @@ function figure(page, view, place, width) {
   const node = sheet(
     width,
     top + labels.length * body.line + 10,
-    `Predictions: ${when(view)}`,
-    heading(14, [when(view), shortened(view.of, 30)].filter(Boolean).join(" · ")),
+    "Predictions",
+    title,
     at(
       left,
       top,
@@ -135,7 +136,10 @@ function figure(page, view, place, width) {
   );
   let last;
   function show({ views }) {
-    if (views[place] !== last) body.show((last = views[place]));
+    if (views[place] !== last) {
+      body.show((last = views[place]));
+      title.replaceChildren(heading(titled(when(last), shortened(last.of, 30)), width));
+    }
     const row = currentRow(page.state, last);
     pointer.setAttribute("opacity", row >= 0 && row < labels.length ? 1 : 0);
     pointer.setAttribute("transform", `translate(0 ${top + (row + 0.5) * body.line})`);
@@ -152,8 +156,7 @@ export function predictionsTab(page) {
     typed.node.hidden = !design.hint;
     typed.input.placeholder = `${design.hint}, then Enter`;
   });
-  const outline = ({ views }) =>
-    views.map(({ epoch, inputs, units, of }) => [epoch, inputs, units, of]);
+  const outline = ({ views }) => views.map(({ inputs, units }) => [inputs, units]);
   const holder = figures(page, "predictions", outline, ({ views }, width) =>
     views.map((view, place) => figure(page, view, place, width)),
   );

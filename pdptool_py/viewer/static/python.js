@@ -1,7 +1,10 @@
 // The Python for what has been clicked.
 import { button, el, setText } from "./dom.js";
+import { saveFrom } from "./files.js";
 
 const MOST_SHOWN = 1000; // lines; all are copied
+
+const programOf = ({ entries, ending }) => [...entries, ending].join("\n");
 
 export function pythonTab(page) {
   const code = el("pre", { class: "figures", tabindex: 0, "aria-label": "Python code" });
@@ -17,12 +20,19 @@ export function pythonTab(page) {
   }
   page.on(["python", "settings"], ({ python, settings }) => {
     if (settings.tab !== "python") return;
-    const lines = python.flatMap((entry) => entry.split("\n")).slice(-MOST_SHOWN);
+    const lines = programOf(python).split("\n").slice(-MOST_SHOWN);
     code.replaceChildren(...lines.map((line) => el("span", {}, `${line}\n`)));
     code.scrollTop = code.scrollHeight;
   });
-  page.on(["python"], () => setText(copied, "Your clicks so far, as a program."));
-  const all = button("Copy all", () => copy(page.state.python.join("\n")));
-  const last = button("Copy last", () => copy(page.state.python.at(-1)));
-  return [code, el("div", { class: "foot" }, copied, last, all)];
+  const save = button("Save checkpoint", () => saveFrom(page, "save_start"));
+  const why =
+    "No few lines make this network, so the program loads it. Save it beside the program.";
+  const needs = el("div", { class: "foot" }, el("p", { class: "hint" }, why), save);
+  page.on(["python"], ({ python }) => {
+    setText(copied, "Your clicks so far, as a program.");
+    needs.hidden = !python.checkpoint;
+  });
+  const all = button("Copy all", () => copy(programOf(page.state.python)));
+  const last = button("Copy last", () => copy(page.state.python.entries.at(-1)));
+  return [code, needs, el("div", { class: "foot" }, copied, last, all)];
 }

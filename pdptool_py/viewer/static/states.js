@@ -3,7 +3,7 @@ import { axes } from "./axes.js";
 import { KINDS } from "./colours.js";
 import { FAINT, RULE, el, setText, sheet, shortened, svg, text, textWidth } from "./dom.js";
 import { field, settingField } from "./fields.js";
-import { figures, heading, when } from "./figures.js";
+import { figures, heading, titled, when } from "./figures.js";
 import { saveButton } from "./files.js";
 import { largest, rounded, ticks, unpacked, whole } from "./numbers.js";
 
@@ -14,7 +14,7 @@ const LABELLINGS = [
 ];
 const LEAF = 14;
 
-function components(view, width) {
+function components(view, pool, width) {
   const height = Math.min(width * 0.7, 300);
   const scores = unpacked(view.points);
   const [across, up] = [0, 1].map((which) => {
@@ -46,12 +46,12 @@ function components(view, width) {
       name: isClear && text(start, cy - 3, words, { fill, "font-weight": 600, ...halo }),
     };
   });
-  const title = `${when(view)} · principal components`;
+  const title = titled(when(view), pool, "principal components");
   const marks = [points.map((each) => each.dot), points.map((each) => each.name)];
-  return sheet(width, height, title, heading(14, title), node, marks);
+  return sheet(width, height, title, heading(title, width), node, marks);
 }
 
-function tree(view, width) {
+function tree(view, pool, width) {
   const labels = view.leaves.map((leaf) => shortened(leaf, 22));
   const left = Math.max(...labels.map((label) => textWidth(label))) + 8;
   const corners = unpacked(view.lines);
@@ -64,12 +64,12 @@ function tree(view, width) {
   }
   const floor = y(labels.length) - 4;
   const part = view.labels > labels.length ? ` of the ${labels.length} commonest` : "";
-  const title = `${when(view)} · tree${part}`;
+  const title = titled(when(view), pool, `tree${part}`);
   return sheet(
     width,
     floor + 34,
     title,
-    heading(14, title),
+    heading(title, width),
     labels.map((label, place) =>
       text(left - 5, y(place) + 4, label, { "text-anchor": "end", class: "leaf" }),
     ),
@@ -93,8 +93,10 @@ export function statesTab(page) {
     page,
     "states",
     (section) => section,
-    ({ views }, width) =>
-      [components, tree].flatMap((draw) => views.map((view) => ({ node: draw(view, width) }))),
+    ({ views, pool }, width) =>
+      [components, tree].flatMap((draw) =>
+        views.map((view) => ({ node: draw(view, pool, width) })),
+      ),
   );
   const key = el("p", { class: "hint" });
   page.on(["states"], ({ states }) => {

@@ -1,5 +1,5 @@
 // The tabs on the right, and the choice of an earlier epoch that three of them share.
-import { button, el, setText } from "./dom.js";
+import { button, el, once } from "./dom.js";
 import { field } from "./fields.js";
 import { whole } from "./numbers.js";
 import { optionsTab } from "./options.js";
@@ -22,25 +22,20 @@ function comparison(page) {
   );
   const goBack = button(
     "Go back",
-    () => page.act("go_back", { epoch: page.state.settings.compare }),
+    once(() => page.act("go_back", { epoch: page.state.settings.compare })),
     {
-      title: "Give the network that epoch's weights. The present ones are kept",
+      title: "Give the network that epoch's weights. Undo brings the present ones back",
     },
   );
-  const using = el("span");
-  const undo = button("Undo", () =>
-    page.act("go_back", { epoch: page.state.values.quantities.epochno }),
-  );
-  const reminder = el("div", { class: "reminder" }, using, undo);
   page.on(["kept", "settings"], ({ kept, settings }) => {
-    const chosen = kept.epochs.includes(settings.compare) ? settings.compare : -1;
-    const epochs = kept.epochs.map((epoch) => [epoch, `epoch ${whole(epoch)}`]);
-    choice.show(chosen, [[-1, "nothing"], ...epochs]);
-    goBack.hidden = chosen < 0;
-    reminder.hidden = kept.using === null;
-    setText(using, `The network has the weights of epoch ${whole(kept.using ?? 0)}.`);
+    const chosen = kept.includes(settings.compare) ? settings.compare : -1;
+    choice.show(chosen, [
+      [-1, "nothing"],
+      ...kept.map((epoch) => [epoch, `epoch ${whole(epoch)}`]),
+    ]);
+    goBack.disabled = chosen < 0;
   });
-  return { choice: el("div", { class: "line compare" }, choice.node, goBack), reminder };
+  return el("div", { class: "line compare" }, choice.node, goBack);
 }
 
 export function tabs(page) {
@@ -63,7 +58,7 @@ export function tabs(page) {
     next.tab.focus();
     open(next.name);
   }
-  const { choice, reminder } = comparison(page);
+  const choice = comparison(page);
   page.on(["design", "settings"], ({ design, settings }) => {
     choice.hidden = !TABS[settings.tab].compares || !design.processes.includes("train");
     for (const { name, tab, body } of entries) {
@@ -83,7 +78,6 @@ export function tabs(page) {
     "section",
     { class: "card tabs" },
     list,
-    reminder,
     choice,
     entries.map(({ body }) => body),
   );

@@ -2,7 +2,7 @@
 import { legend } from "./colours.js";
 import { FAINT, at, el, sheet, shortened, svg, text, textWidth } from "./dom.js";
 import { settingField } from "./fields.js";
-import { figures, heading, when } from "./figures.js";
+import { figures, heading, titled, when } from "./figures.js";
 import { saveButton } from "./files.js";
 import { Grid, unitName } from "./grid.js";
 import { precise, unpacked } from "./numbers.js";
@@ -34,10 +34,12 @@ function block(page, matrix, cellLimit, width) {
     const to = unitName(receiver, Math.floor(index / columns) * matrix.strides[0]);
     const from =
       sender.type === "bias" ? "bias" : unitName(sender, (index % columns) * matrix.strides[1]);
+    if (matrix.live !== null && Number.isNaN(value)) return `${from} → ${to} · no link`;
     return `${from} → ${to} · ${page.state.settings.matrix} ${precise(value)}`;
   };
   const title = `${shortened(sender.name, 18)} → ${shortened(receiver.name, 18)}`;
-  const caption = sender.type === "bias" ? "bias" : title;
+  const share = matrix.live !== null && `${Math.round(matrix.live * 100)}% of links`;
+  const caption = titled(sender.type === "bias" ? "bias" : title, share);
   const grid = new Grid(page, { ...cell, count: rows * columns, columns, label: title, describe });
   const sampling = matrix.strides
     .map(
@@ -90,24 +92,31 @@ function figure(page, view, place, width) {
     return { node, grid: made.grid };
   });
   const key = at(width - 2, 22);
-  const parts = [heading(14, when(view)), key, blocks.map((each) => each.node)];
-  function show({ views }) {
+  const title = svg("g");
+  const parts = [title, key, blocks.map((each) => each.node)];
+  function show({ views, matrix }) {
+    title.replaceChildren(heading(titled(when(views[place]), matrix), width));
     const scale = Math.max(0, ...views.flatMap((each) => each.matrices.map((m) => m.largest))) || 1;
     key.replaceChildren(legend(scale));
     blocks.forEach(({ grid }, i) => grid.show(unpacked(views[place].matrices[i].values), scale));
   }
-  return { node: sheet(width, y + tallest + GAP, `Weights: ${when(view)}`, parts), show };
+  return { node: sheet(width, y + tallest + GAP, "Weights", parts), show };
 }
 
 export function weightsTab(page) {
   const outline = ({ views }) =>
-    views.map(({ epoch, matrices }) => [
-      epoch,
-      matrices.map(({ from, to, shape }) => [from, to, shape]),
-    ]);
-  const holder = figures(page, "weights", outline, ({ views, left_out }, width) => [
+    views.map(({ matrices }) =>
+      matrices.map(({ from, to, shape, live }) => [from, to, shape, live]),
+    );
+  const holder = figures(page, "weights", outline, ({ views }, width) => [
     ...views.map((view, place) => figure(page, view, place, width)),
-    ...(left_out ? [{ node: el("p", { class: "hint" }, `${left_out} more are not shown.`) }] : []),
+    {
+      node: el(
+        "p",
+        { class: "hint" },
+        views[0].left_out > 0 && `${views[0].left_out} more are not shown.`,
+      ),
+    },
   ]);
   const which = settingField(page, "matrix", null, ({ design }) => design.matrices, {
     name: "Matrix",
