@@ -1,7 +1,12 @@
+import signal
+
 import pytest
 
 import pdptool_py as pdp
 from pdptool_py import kernels
+
+# A shell starts a job in the background with Ctrl-C ignored, and some tests wait for one.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

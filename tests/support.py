@@ -23,8 +23,7 @@ def needs_program(name):
 
 @contextmanager
 def ctrl_c_after(seconds):
-    """Presses Ctrl-C on any system, even where the tests were started with it ignored."""
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    """Presses Ctrl-C on any system."""
     timer = threading.Timer(seconds, signal.raise_signal, [signal.SIGINT])
     timer.start()
     try:
@@ -32,4 +31,3 @@ def ctrl_c_after(seconds):
     finally:
         timer.cancel()
         timer.join()
-        signal.signal(signal.SIGINT, handler)
