@@ -194,6 +194,9 @@ end
 function results = record_command(name, inputs, noutputs)
 memory('set', 'stretches', {});
 memory('set', 'orders', {});
+if strcmp(name, 'runprocess') && exist('pdpreference', 'file')
+    pdpreference('update');
+end
 event = struct('command', name, 'before', snapshot(), 'replay', []);
 if strcmp(name, 'runprocess')
     event.replay = struct('inputs', {inputs}, 'world', save_world(), ...

@@ -3,12 +3,13 @@ function loadweights(varargin)
 global net
 call = read_pairs(with_file(varargin), struct('file', ''));
 file = find_file(call.file);
-net = forget_changes(net);
+net = forget_changes(restore_links(net));
 if strncmp(fileread(file), 'MATLAB', 6)
     contents = load('-mat', file);
     for entry = contents.wtstruct(:)'
         net.pool(entry.pooln).proj(entry.projn).weight = double(entry.weight);
     end
+    net = cut_links(net);
     return
 end
 lines = read_words(file);
@@ -20,4 +21,5 @@ while ~isempty(numbers)
     net.pool(i).proj(j).weight = reshape(numbers(3:last), senders, receivers)';
     numbers = numbers(last + 1:end);
 end
+net = cut_links(net);
 end

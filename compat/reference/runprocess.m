@@ -10,7 +10,10 @@ for name = {'fastrun', 'nepochs'}
         net.trainopts.(name{1}) = call.(name{1});
     end
 end
-net = share_linked_weights(net);
+noises = struct('train', [net.pool.actnoise, net.pool.netnoise], ...
+    'test', [net.pool.testactnoise, net.pool.testnetnoise]);
+assert(~any(noises.(lower(call.process))), 'The reference has no noise.');
+net = take_assignments(net);
 net.kept.(net.kept.shown) = program.take_writes(net, net.kept.(net.kept.shown));
 net.kept.shown = lower(call.process);
 if strcmpi(call.process, 'train')

@@ -17,6 +17,7 @@ from pdptool_py.matlab import run_script
 from pdptool_py.model.values import Floats, named
 from pdptool_py.network import Network
 from pdptool_py.parity.comparison import Comparison
+from pdptool_py.parity.features import why_not_comparable
 from pdptool_py.parity.logs import compare_logs
 from pdptool_py.parity.names import differing_names
 from pdptool_py.parity.recording import Event, Key, Recording, State
@@ -174,6 +175,11 @@ class Replay:
         net = current()
         given = {key.lower(): value for key, value in named("runprocess", pairs, keywords).items()}
         process = str(given.get("process", net.program.processes[0])).lower()
+        if process not in net.program.processes:
+            return call(*pairs, **keywords)  # which says what is wrong
+        if reason := why_not_comparable(net, process, self.recording.is_reference):
+            self.report.obstacles.insert(0, reason)
+            raise _EndScript
         event = self._begin_run(net)
         training, start, first_epoch = process == "train", net.copy(), net.epochno
         orders = self._orders(net, event) if training else []

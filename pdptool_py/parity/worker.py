@@ -16,7 +16,7 @@ from queue import SimpleQueue
 
 import psutil
 
-from pdptool_py.errors import PDPError, require
+from pdptool_py.errors import PDPError
 from pdptool_py.parity.recording import Recording, read_recording
 from pdptool_py.parity.report import Report
 from pdptool_py.parity.sandbox import confine_writes, copy_folder
@@ -123,15 +123,14 @@ def _write_local_functions(script: Path) -> None:
 
 
 def _record_in_octave(paths: list[Path], seed: int) -> None:
-    if (
-        not any(map(shutil.which, ("octave", "octave-cli")))
-        and "OCTAVE_EXECUTABLE" not in os.environ
-    ):
+    from pdptool_py.matlab.octave import import_oct2py, octave_command
+
+    if octave_command() is None:
         raise PDPError(
             "This needs GNU Octave: sudo apt-get install octave (macOS: brew install octave; "
             "Windows: winget install GNU.Octave). If it is not on the PATH, set OCTAVE_EXECUTABLE."
         )
-    oct2py = require("oct2py", "octave")
+    oct2py = import_oct2py()
     if not hasattr(oct2py, "octave"):
         raise PDPError("Octave would not start. Check that the command `octave` runs.")
     try:

@@ -7,6 +7,7 @@ net.cpname = sequence.name;
 program = net.kept.program;
 ended.sequence = place.step >= program.duration(sequence, options);
 units = program.units(options);
+ended.cycle = true;
 ended.(units{1}) = true;
 ended.(units{2}) = ended.sequence;
 ended.epoch = ended.sequence && place.sequence == numel(place.order);

@@ -4,19 +4,21 @@ net = read_fields(described, struct('name', '', 'type', 'bp', 'pool', [], ...
     'trainopts', struct(), 'testopts', struct()));
 net.type = lower(net.type);
 program = feval(['program_' net.type]);
+options_set = lower(fieldnames(net.trainopts))';
 net.trainopts = read_fields(net.trainopts, program.trainopts);
 net.testopts = read_fields(net.testopts, program.testopts);
 
 blank = struct('name', '', 'type', 'hidden', 'nunits', 0, 'unames', [], 'proj', [], ...
-    'actfunction', 'logistic', 'positions', []);
+    'actfunction', 'logistic', 'positions', [], 'actnoise', 0, 'netnoise', 0, ...
+    'testactnoise', 0, 'testnetnoise', 0);
 net.pool = read_each(net.pool, blank);
 blank = struct('frompool', '', 'constraint_type', 'random', 'constraint', 0, 'lrate', NaN, ...
     'weight', [], 'mask', [], 'density', []);
 kept = struct('program', program, 'weighted', zeros(2, 0), 'loads', 0, 'logs', {{}}, ...
+    'lesions', {{}}, 'lesions_made', 0, ...
     'is_new', true, 'keeps_given', true, 'sets', struct('name', {}, 'id', {}, 'sequences', {}));
 for i = 1:numel(net.pool)
     net.pool(i).unames = as_words(net.pool(i).unames);
-    net.pool(i).silenced = false(1, net.pool(i).nunits);
     projections = read_each(net.pool(i).proj, blank);
     for j = 1:numel(projections)
         from = projections(j).frompool;
@@ -24,7 +26,7 @@ for i = 1:numel(net.pool)
             from = find(strcmpi({net.pool.name}, from));
         end
         projections(j).from = from;
-        projections(j).live = true;
+        [projections(j).live, projections(j).intact] = deal(true, struct());
         projections(j).given = projections(j).weight;
         projections(j).frompool = net.pool(from).name;
         if ~strcmp(projections(j).constraint_type, 'copyback')
@@ -34,6 +36,8 @@ for i = 1:numel(net.pool)
     net.pool(i).proj = projections;
 end
 net.kept = kept;
+net.kept.options_set = {};
+net = note_options_set(net, options_set);
 net = link_projections(net);
 net = program.plan(net);
 end

@@ -20,12 +20,28 @@ program.read = @(net, lines) read_flat_patterns(lines, ...
     count_units(net, 'input'), count_units(net, 'output'));
 end
 
-function [weight, net] = starting_weight(net, projection, shape, ~)
+function [weight, net] = starting_weight(net, projection, shape, receiver)
 if strcmp(projection.constraint_type, 'scalar')
     weight = projection.constraint + zeros(shape);
     return
 end
 [uniform, net] = draw(net, shape(1), shape(2));
 offsets = struct('random', 0.5, 'linked', 0.5, 'prandom', 0, 'nrandom', 1);
-weight = net.trainopts.wrange * (uniform - offsets.(projection.constraint_type));
+wrange = starting_range(net, net.pool(receiver), projection);
+weight = wrange * (uniform - offsets.(projection.constraint_type));
+end
+
+function wrange = starting_range(net, pool, projection)
+% Unless WRANGE was set, the weights into other units than logistic ones suit their senders.
+wrange = net.trainopts.wrange;
+if any(strcmp(net.kept.options_set, 'wrange')) || strcmp(pool.actfunction, 'logistic')
+    return
+end
+from = setdiff([pool.proj.from], 1);
+senders = sum([net.pool(from).nunits]);
+if projection.from > 1
+    senders = numel(from) * nnz(mask_of(net, projection)) / pool.nunits;
+end
+variance = 1 + strcmp(pool.actfunction, 'relu');
+wrange = min(1, sqrt(12 * variance / max(senders, 1)));
 end

@@ -1,6 +1,7 @@
 function net = draw_weights(net, keep_assigned)
 %DRAW_WEIGHTS Starting weights from the seed. With KEEP_ASSIGNED, replace only what was drawn.
-net.kept.stream = net.kept.first_stream;
+net = restore_links(net);
+[net.kept.stream, net.kept.drawn_for] = deal(net.kept.first_stream, design_of(net));
 for at = net.kept.weighted
     projection = net.pool(at(1)).proj(at(2));
     first = projection.sharers(:, 1);
@@ -18,6 +19,7 @@ for at = net.kept.weighted
         net.pool(at(1)).proj(at(2)).shared = weight;
     end
     net.pool(at(1)).proj(at(2)).drawn = weight;
+    net.pool(at(1)).proj(at(2)).last_wed = zeros(size(weight));
 end
-net = forget_changes(net);
+net = cut_links(forget_changes(net));
 end

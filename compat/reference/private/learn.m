@@ -5,10 +5,9 @@ if ~ended.(lower(options.lgrain)) || net.kept.since_update < options.lgrainsize
     return
 end
 [net.kept.since_update, net.kept.trail] = deal(0, {});
-wed = whole_wed(net);
+wed = all_learning(net, 'wed');
 if options.follow
-    net.gcor = cosine(wed, net.kept.last_wed);
-    net.kept.last_wed = wed;
+    net.gcor = cosine(wed, all_learning(net, 'last_wed'));
 end
 net.kept.adam_updates = net.kept.adam_updates + strcmpi(options.optimizer, 'adam');
 for at = net.kept.weighted
@@ -25,18 +24,21 @@ for at = net.kept.weighted
         p.weight = min(p.weight, 0);
     end
     p.shared = p.weight;
+    if options.follow
+        p.last_wed = p.wed;
+    end
     p.wed(:) = 0;
     net.pool(at(1)).proj(at(2)) = p;
 end
 end
 
-function wed = whole_wed(net)
-% Of all the weights that learn, with linked ones counted once.
-wed = [];
+function values = all_learning(net, field)
+% One field of all the weights that learn, with linked ones counted once.
+values = [];
 for at = net.kept.weighted
     p = net.pool(at(1)).proj(at(2));
     if p.lrate ~= 0 && isequal(at, p.sharers(:, 1))
-        wed = [wed; p.wed(:)];
+        values = [values; p.(field)(:)];
     end
 end
 end

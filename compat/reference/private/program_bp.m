@@ -33,13 +33,13 @@ if ~cascades(options)
     return
 end
 if place.step == 1
-    net = cycle(net, 0 * pattern.inputs', 1);
+    net = cycle(fill_pools(net, 'input', 'activation', 0 * pattern.inputs'), 1);
+    net = fill_pools(net, 'input', 'activation', pattern.inputs');
 end
-net = score_outputs(cycle(net, pattern.inputs', options.crate), pattern.targets', options);
+net = score_outputs(cycle(net, options.crate), pattern.targets', options);
 end
 
-function net = cycle(net, inputs, crate)
-net = fill_pools(net, 'input', 'activation', inputs);
+function net = cycle(net, crate)
 for i = net.kept.computed
     net.pool(i).netinput = crate * net_input(net.pool, i) + (1 - crate) * net.pool(i).netinput;
     net.pool(i).activation = activation_of(net.pool(i), net.pool(i).netinput);

@@ -28,11 +28,11 @@ for i = find(strcmp({net.pool.type}, 'output'))
     pool.activation = nearness(pool, winner, options.lrange) .* ~pool.silenced;
     input = net.pool(pool.proj.from).activation;
     if any(input) && ~isempty(winner)
-        miss = (input / sum(input) - pool.proj.weight) .* pool.proj.live;
+        miss = input / sum(input) - pool.proj.weight;
         net.pss = net.pss + sum(miss(winner, :) .^ 2);
         if training && options.lflag
-            lrate = net.kept.frequency * learning_rate(pool.proj, options);
-            pool.proj.weight = pool.proj.weight + lrate * pool.activation' .* miss;
+            lrate = learning_rate(pool.proj, options);
+            pool.proj.weight = pool.proj.weight + lrate * pool.activation' .* miss .* pool.proj.live;
         end
     end
     net.pool(i) = pool;

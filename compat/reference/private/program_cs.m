@@ -13,7 +13,7 @@ end
 function net = refresh(net, ~)
 o = net.testopts;
 [weights, bias] = all_weights(net);
-a = [net.pool(2:end).activation];
+a = [net.pool(2:end).activation] .* ~[net.pool(2:end).silenced];
 net.goodness = a * weights * a' / 2 + bias * a';
 if ~o.clamp
     net.goodness = o.istr * net.goodness + o.estr * [net.pool(2:end).extinput] * a';

@@ -4,7 +4,7 @@ net.seed = seed;
 [net.epochno, net.patno, net.tss, net.pss, net.tce, net.pce, net.gcor] = deal(0);
 [net.cpname, net.kept.shown] = deal('', 'train');
 [net.kept.train, net.kept.test] = deal(new_place());
-[net.kept.trained, net.kept.since_update, net.kept.last_wed] = deal(false, 0, 0);
+[net.kept.trained, net.kept.since_update] = deal(false, 0);
 net.kept.first_stream = seeded_stream(seed);
 net = clear_vectors(net);
 if ~net.kept.program.settles || net.kept.is_new

@@ -1,5 +1,5 @@
-function net = share_linked_weights(net)
-%SHARE_LINKED_WEIGHTS Pass a weight that a script gave to a linked projection on to the others.
+function net = take_assignments(net)
+%TAKE_ASSIGNMENTS Act on the weights, masks and unit types that a script has assigned to NET.
 for at = net.kept.weighted
     projection = net.pool(at(1)).proj(at(2));
     if ~isequal(projection.weight, projection.shared)
@@ -8,5 +8,10 @@ for at = net.kept.weighted
             net.pool(other(1)).proj(other(2)).shared = projection.weight;
         end
     end
+end
+if net.kept.trained || net.kept.program.settles || isequal(design_of(net), net.kept.drawn_for)
+    net = cut_links(restore_links(net));
+else
+    net = draw_weights(net, true);
 end
 end
