@@ -76,17 +76,26 @@ class Backprop(GraphEngine):
     def present_input(self, values: _Floats | int, clears: bool) -> _Floats: ...
     def learn_target(self, values: _Floats | int, updates: bool) -> None: ...
 
+class Cascade(Backprop):
+    crate: float
+
 class SingleLayer(GraphEngine):
     learns: bool
 
 class Associator(SingleLayer):
     def configure(self, train: Mapping[str, Any], test: Mapping[str, Any], hebb: bool) -> None: ...
 
-class Recurrent(GraphEngine):
-    def set_nticks(self, train: int, test: int) -> None: ...
+class Competition(SingleLayer):
+    def set_map(self, lrange: float, positions: Sequence[_Floats | None]) -> None: ...
 
-class Interactive(Machine):
+class Recurrent(GraphEngine):
+    def set_nticks(self, process: int, nticks: int) -> None: ...
+
+class Settling(Machine):
+    def set_silenced(self, silenced: NDArray[np.bool_]) -> None: ...
+
+class Interactive(Settling):
     def configure(self, rule: Mapping[str, Any]) -> None: ...
 
-class Constraints(Machine):
+class Constraints(Settling):
     def configure(self, rule: Mapping[str, Any], schedule: _Floats) -> None: ...

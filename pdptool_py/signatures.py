@@ -86,6 +86,7 @@ def settrainopts(
     actfunction: Literal["linear", "threshold", "sigmoid", "stochastic"] | Any = UNSET,
     temp: float | Any = UNSET,
     noise: float | Any = UNSET,
+    lrange: float | Any = UNSET,
     **any_case: Any,
 ) -> None:
     """Set training options. Calls accumulate.
@@ -95,12 +96,10 @@ def settrainopts(
     nepochs (pa): Epochs that one run trains for. It is a whole number, 0 or more; 1 by default.
     nepochs (cl): Epochs that one run trains for. It is a whole number, 0 or more; 20 by
         default.
-    trainmode (bp, srn): Present sequences in file order, in a new random order each epoch, or
-        drawn by frequency. It is strain or ptrain or rtrain; strain by default.
-    trainmode (rbp, pa, cl): Present sequences in file order, or in a new random order each
-        epoch. It is strain or ptrain; strain by default.
-    optimizer (bp, srn): The update rule: PDPTool's, Adam, delta-bar-delta or Doug's momentum.
-        It is momentum or adam or dbd or dougs; momentum by default.
+    trainmode (bp, srn, rbp, pa, cl): Present sequences in file order, in a new random order
+        each epoch, or drawn by frequency. It is strain or ptrain or rtrain; strain by default.
+    optimizer (bp, srn, rbp): The update rule: PDPTool's, Adam, delta-bar-delta or Doug's
+        momentum. It is momentum or adam or dbd or dougs; momentum by default.
     lrate (bp, srn): Learning rate. It is a number, 0 or more; 0.5 by default.
     lrate (rbp): Learning rate. It is a number, 0 or more; 0.05 by default.
     lrate (pa): Learning rate. It is a number, 0 or more; 2 by default.
@@ -135,8 +134,8 @@ def settrainopts(
         default.
     fastrun (bp, srn, rbp, pa, cl): Fast mode: report once per epoch at the finest. It is 0 or
         1; 0 by default.
-    threads (bp, srn): Most threads for a large job; 0 is one a core. It is a whole number from
-        0 to 1024; 0 by default.
+    threads (bp, srn, rbp): Most threads for a large job; 0 is one a core. It is a whole number
+        from 0 to 1024; 0 by default.
     loop (bp, srn): The compiled loop that trains; auto is the quickest that can. It is auto or
         general or online or narrow or lanes; auto by default.
     trainset (bp, srn, rbp, pa, cl): Name of the patterns to train on.
@@ -156,6 +155,8 @@ def settrainopts(
         default.
     noise (pa): Half the width of the noise on inputs and targets. It is a number, 0 or more; 0
         by default.
+    lrange (cl): Width of the neighbourhood that learns with a winner. It is a number, 0 or
+        more; 0 by default.
     """
     raise NotImplementedError
 
@@ -452,6 +453,7 @@ class Methods:
         actfunction: Literal["linear", "threshold", "sigmoid", "stochastic"] | Any = UNSET,
         temp: float | Any = UNSET,
         noise: float | Any = UNSET,
+        lrange: float | Any = UNSET,
         **any_case: Any,
     ) -> None:
         raise NotImplementedError

@@ -58,6 +58,9 @@ def cl(seed):
         net.connect(pick(random, *inputs), pool, lrate=pick(random, None, None, 0, 0.5))
     net.settrainopts(lrate=pick(random, 0.05, 0.2, 1), trainmode=pick(random, "strain", "ptrain"))
     net.loadpattern(pdp.Patterns(some_inputs(random, 9, net.pool.width("input"))))
+    for pool in net.pool.of_type("output"):
+        pool.positions = 4 * random.rand(pool.nunits, 2)
+    net.settrainopts(lrange=pick(random, 0, 0, 0.8))
     return net
 
 
@@ -71,7 +74,7 @@ def some_event(random, pools, nintervals):
     return kind, pool.name, start, random.uniform(1, nintervals), values
 
 
-def rbp(seed):
+def rbp(seed, npatterns=3):
     random, net = np.random.RandomState(seed), pdp.Network("rbp", seed=seed)
     pools = [
         *add_pools(net, random, "input", 1),
@@ -98,7 +101,72 @@ def rbp(seed):
         follow=seed % 3 == 0,
     )
     nintervals = net.trainopts.nintervals
-    net.loadpattern([[some_event(random, pools, nintervals) for _ in range(6)] for _ in range(3)])
+    events = [[some_event(random, pools, nintervals) for _ in range(6)] for _ in range(npatterns)]
+    net.loadpattern(events)
+    return net
+
+
+def extended_rbp(seed, npatterns=3):
+    """With other unit types, noise, an optimizer, lesions, masks and frequencies."""
+    random, net = np.random.RandomState(seed), rbp(seed, npatterns)
+    for pool in net.pool[1:]:
+        for each in pool.proj:
+            each.lrate = each.lrate / 10 / npatterns
+        if pool.proj:
+            kinds = [
+                "logistic",
+                "tanh",
+                "linear",
+                "relu",
+                *["softmax"] * 2 * (pool.type == "inout"),
+            ]
+            pool.actfunction = pick(random, *kinds)
+        for noise in ("actnoise", "testactnoise", "netnoise", "testnetnoise"):
+            if pool.proj if "net" in noise else pool.actfunction != "softmax":
+                setattr(pool, noise, pick(random, 0, 0, 0, 0.1))
+
+    def to_suit(kind, pool, start, duration, values):
+        units = net.pool[pool].actfunction
+        if units == "softmax":
+            values = np.nan_to_num(values) / len(values)
+        return (
+            kind,
+            pool,
+            start,
+            duration,
+            2 * values - 1 if units in ("tanh", "linear") else values,
+        )
+
+    events = net.patterns["patterns"].events.in_patterns(range(npatterns))
+    net.loadpattern([[to_suit(*event) for event in each] for each in events], usefor="both")
+    net.settrainopts(
+        optimizer=("momentum", "adam", "dbd", "dougs")[seed % 4],
+        lgrainsize=pick(random, 1, 2, npatterns),
+        errmeas="sse",
+        errmargin=0,
+        tmax=1,
+        lrate=0.0002 / npatterns,
+        wrange=0.3,
+    )
+    return damaged(net, seed)
+
+
+def damaged(net, seed):
+    """The network with lesions and masks and, if it learns, frequencies."""
+    random = np.random.RandomState(seed)
+    for pool in net.pool[1:]:
+        if random.rand() < 0.4 and pool.actfunction != "softmax":
+            net.lesion(pool, fraction=pick(random, 0.3, 0.3, 0.3, 1), seed=seed)
+        for each in pool.proj:
+            if random.rand() < 0.2:
+                each.density = 0.6
+            if random.rand() < 0.2:
+                net.lesion(pool, frompool=each.frompool, fraction=0.4, seed=seed)
+    if net.program.learns and seed % 3:
+        patterns = net.patterns_for("train")
+        net.loadpattern(patterns.with_frequency(2 * random.rand(len(patterns))), usefor="both")
+        if seed % 3 == 1 or net.type == "cl":
+            net.settrainopts(trainmode="rtrain")
     return net
 
 

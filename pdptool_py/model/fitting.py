@@ -8,8 +8,6 @@ from pdptool_py.model.symbols import Places
 from pdptool_py.model.targets import check_targets
 from pdptool_py.model.wiring import Pool, Pools
 
-_WEIGHT_BY_FREQUENCY: tuple[str, ...] = ("bp", "srn")  # the programs that do
-
 
 def labels_for(pool: Pool, pools: Pools, patterns: Patterns | None) -> tuple[str, ...]:
     """The pool's share of the patterns' labels, if they have any."""
@@ -55,13 +53,8 @@ def check_use(patterns: Patterns, pools: Pools, program: str, training: bool) ->
     """Refuse a run on targets or frequencies that the program would not honour."""
     if program in ("bp", "srn", "rbp"):
         check_targets(patterns, pools, training)
-    if training and patterns.frequency is not None:
-        if program not in _WEIGHT_BY_FREQUENCY:
-            raise PatternError(
-                f"{program} does not train by frequency. Use patterns.with_frequency(None)."
-            )
-        if not patterns.frequency.any():
-            raise PatternError("Every frequency is 0, so there is nothing to train on.")
+    if training and patterns.frequency is not None and not patterns.frequency.any():
+        raise PatternError("Every frequency is 0, so there is nothing to train on.")
 
 
 def check_widths(patterns: Patterns, need: tuple[int, int]) -> None:

@@ -7,17 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pdptool_py.errors import NetworkError, PatternError
-from pdptool_py.model.options import OPTIONS, Options, options_named
+from pdptool_py.errors import NetworkError, OptionError, PatternError
+from pdptool_py.model.options import OPTIONS, TRAINMODE_WITH_RTRAIN, Options, options_named
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.stream import Stream
-from pdptool_py.model.values import Floats, table
+from pdptool_py.model.values import Floats, Option, table
 from pdptool_py.model.wiring import Pool, Pools, Projection
 from pdptool_py.programs.backprop import plan
+from pdptool_py.programs.base import TRAIN
 from pdptool_py.programs.pa import OneLayer
 
 if TYPE_CHECKING:
-    from pdptool_py._fast import Machine, SingleLayer
+    from pdptool_py._fast import Competition, Machine
+
+_LRANGE = Option("lrange", "number", 0.0, "Width of the neighbourhood that learns with a winner", 0)
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,13 @@ class CompetitiveLearning(OneLayer):
         if patterns.input_rows.values is not None and (patterns.input_rows.values < 0).any():
             raise PatternError("The inputs include a negative number, and cl needs 0 or more.")
 
+    def check_run(self, process: int, patterns: Patterns, pools: Pools, options: Options) -> None:
+        if process == TRAIN and patterns.frequency is not None and options["trainmode"] != "rtrain":
+            raise OptionError(
+                "cl has no gradient for a frequency to multiply. Set trainmode to 'rtrain', which "
+                "presents each pattern in proportion to its frequency."
+            )
+
     def starting_weights(self, projection: Projection, stream: Stream, train: Options) -> Floats:
         if projection.constraint_type == "scalar":
             return super().starting_weights(projection, stream, train)
@@ -46,14 +56,21 @@ class CompetitiveLearning(OneLayer):
         engine: Machine = kernel.Competition(stream.bits, plan(pools))
         return engine
 
-    def configure(self, engine: SingleLayer, pools: Pools, train: Options, test: Options) -> None:
+    def configure(self, engine: Competition, pools: Pools, train: Options, test: Options) -> None:
+        for pool in pools.of_type("output"):
+            if train["lrange"] and pool.positions is None:
+                raise NetworkError(
+                    f"lrange needs the distances between the units of {pool}. Give it positions, "
+                    "with a row of x and y for each unit."
+                )
         self.configure_learning(engine, pools, train)
+        engine.set_map(train["lrange"], [pool.positions for pool in pools])
 
 
 CL = CompetitiveLearning(
     "cl",
     options_named("nepochs trainmode", nepochs=20)
-    | table(replace(OPTIONS["lrate"], default=0.2, high=1))
+    | table(TRAINMODE_WITH_RTRAIN, replace(OPTIONS["lrate"], default=0.2, high=1), _LRANGE)
     | options_named("lflag fastrun trainset"),
     options_named("testset"),
     vectors=("activation", "netinput"),

@@ -87,6 +87,11 @@ def configure_graph(engine: GraphEngine, pools: Pools, train: Options, test: Opt
     engine.set_schedule(TRAINMODE_WITH_RTRAIN.choices.index(train["trainmode"]), train["ecrit"])
     engine.set_optimizer(OPTIONS["optimizer"].choices.index(train["optimizer"]))
     engine.set_threads(threads_for(train["threads"]))
+    configure_units(engine, pools)
+
+
+def configure_units(engine: GraphEngine, pools: Pools) -> None:
+    """Apply the unit types, noise, masks and lesions."""
     for pool in pools:
         fields = pool.record
         noise = (fields.netnoise, fields.actnoise, fields.testnetnoise, fields.testactnoise)

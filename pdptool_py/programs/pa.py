@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pdptool_py.errors import NetworkError, PatternError
-from pdptool_py.model.options import Options, options_named
+from pdptool_py.model.options import TRAINMODE_WITH_RTRAIN, Options, options_named
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.stream import Stream
 from pdptool_py.model.values import Option, table
 from pdptool_py.model.wiring import Pool, Pools
 from pdptool_py.programs.backprop import BP, plan
 from pdptool_py.programs.base import Program
-from pdptool_py.programs.graph import lrates_of
+from pdptool_py.programs.graph import configure_units, lrates_of
 
 if TYPE_CHECKING:
     from pdptool_py._fast import Associator, Machine, SingleLayer
@@ -36,6 +36,7 @@ class OneLayer(Program):
     pool_types: tuple[str, ...] = ("input", "output")
     matrices: tuple[str, ...] = ("weight",)
     history: tuple[str, ...] = ("epoch", "tss")
+    features: frozenset[str] = frozenset({"silenced", "live"})
 
     def check_pool(self, pool: Pool) -> None:
         self.allow_only(pool, "random", "scalar")
@@ -47,12 +48,15 @@ class OneLayer(Program):
 
     def for_engine(self, patterns: Patterns) -> Patterns:
         inputs = patterns.input_rows.sparse_below(0.5)
-        return Patterns.from_rows(inputs, patterns.target_rows, patterns.lengths)
+        stored = Patterns.from_rows(inputs, patterns.target_rows, patterns.lengths)
+        return stored.with_frequency(patterns.frequency)
 
     def configure_learning(self, engine: SingleLayer, pools: Pools, train: Options) -> None:
         engine.learns = train["lflag"]
         engine.set_lrates(*lrates_of(pools, train))
-        engine.set_schedule(train["trainmode"] == "ptrain", train.get("ecrit", 0))
+        trainmode = TRAINMODE_WITH_RTRAIN.choices.index(train["trainmode"])
+        engine.set_schedule(trainmode, train.get("ecrit", 0))
+        configure_units(engine, pools)
 
 
 def _response(options: Options) -> dict[str, Any]:
@@ -80,7 +84,7 @@ class PatternAssociator(OneLayer):
 PA = PatternAssociator(
     "pa",
     options_named("nepochs trainmode lrate wrange", nepochs=1, lrate=2.0, wrange=0.0)
-    | table(_LRULE)
+    | table(TRAINMODE_WITH_RTRAIN, _LRULE)
     | _RESPONSE
     | options_named("ecrit lflag fastrun trainset"),
     _RESPONSE | options_named("testset"),

@@ -12,13 +12,21 @@ import numpy as np
 from pdptool_py.errors import NetworkError, PatternError, suggest
 from pdptool_py.model.design import check_memory
 from pdptool_py.model.events import KINDS, Events, ticks_of
-from pdptool_py.model.options import OPTIONS, Options, options_named
+from pdptool_py.model.options import OPTIONS, TRAINMODE_WITH_RTRAIN, Options, options_named
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.stream import Stream
 from pdptool_py.model.values import Floats, Ints, Option, table
 from pdptool_py.model.wiring import Pool, Pools
-from pdptool_py.programs.base import TRAIN, Program
-from pdptool_py.programs.graph import ROLES, laid_out, learning_of, lrates_of, rules_of
+from pdptool_py.programs.base import TEST, TRAIN, Program
+from pdptool_py.programs.graph import (
+    COUNTERS,
+    FEATURES,
+    PRIVATE_MATRICES,
+    ROLES,
+    check_outputs,
+    configure_graph,
+    laid_out,
+)
 
 if TYPE_CHECKING:
     from pdptool_py._fast import Machine, Recurrent
@@ -27,11 +35,48 @@ _CLOCK = table(
     Option("nintervals", "integer", 7, "Intervals that a pattern lasts", 1, 10000),
     Option("nticks", "integer", 4, "Ticks in an interval", 1, 1000),
 )
-_BYTES_PER_UNIT_AND_TICK = 32
+_BYTES_PER_UNIT_AND_TICK = 48
 
 
 def _role(pool: Pool) -> int:
-    return ROLES.index("hidden" if pool.proj else "input" if pool.index else "bias")
+    if not pool.proj:
+        return ROLES.index("input" if pool.index else "bias")
+    return ROLES.index("output" if pool.type in ("output", "inout") else "hidden")
+
+
+def _pattern_with(patterns: Patterns, event: int) -> str:
+    assert patterns.events is not None
+    return repr(patterns.names[np.searchsorted(patterns.events.bounds, event, side="right") - 1])
+
+
+def _check_times(patterns: Patterns, options: Options, ticks: int, training: bool) -> None:
+    """Refuse an event that would do nothing. But a test may stop before a clamp starts."""
+    events = patterns.events
+    assert events is not None
+    first, end = ticks_of(events.times[:, 0], events.times[:, 1], options["nticks"])
+    is_late = (first >= ticks) & (training | (events.kinds == KINDS.index("target")))
+    for at in np.flatnonzero((first >= end) | is_late)[:1]:
+        remedy = "Raise nintervals" if is_late[at] else "Raise nticks"
+        raise PatternError(
+            f"In pattern {_pattern_with(patterns, at)}, the {KINDS[events.kinds[at]]} event that "
+            f"starts at {events.times[at, 0]:g} and lasts {events.times[at, 1]:g} covers no tick, "
+            f"with nintervals {options['nintervals']} and nticks {options['nticks']}. {remedy}, "
+            "or leave the event out."
+        )
+
+
+def _check_softmax_clamps(patterns: Patterns, pools: Pools) -> None:
+    events = patterns.events
+    assert events is not None
+    for place, name in enumerate(events.pool_names):
+        if pools[name].actfunction == "softmax":
+            hard = np.flatnonzero((events.pools == place) & (events.kinds == KINDS.index("hard")))
+            values = events.values[events.starts[hard, None] + np.arange(events.sizes[place])]
+            for at in hard[np.isnan(values).any(axis=1)][:1]:
+                raise PatternError(
+                    f"In pattern {_pattern_with(patterns, at)}, a hard clamp of {pools[name]} has "
+                    "NaN. A softmax pool sums to 1, so clamp all of its units or none."
+                )
 
 
 def _timed_targets(
@@ -74,19 +119,15 @@ class ThroughTime(Program):
                 raise PatternError(f"Nothing projects to {pool}, so it can only be hard-clamped.")
 
     def check_run(self, process: int, patterns: Patterns, pools: Pools, options: Options) -> None:
-        ticks, events = self.repeats(options), patterns.events
-        units = sum(pool.nunits + 8 for pool in pools)
+        ticks, units = self.repeats(options), sum(pool.nunits + 16 for pool in pools)
         check_memory(ticks * units * _BYTES_PER_UNIT_AND_TICK, "One pattern", "Use fewer ticks.")
-        assert events is not None
-        first, end = ticks_of(events.times[:, 0], events.times[:, 1], options["nticks"])
-        if process == TRAIN and (idle := first >= np.minimum(end, ticks)).any():
-            at = int(idle.argmax())
-            name = patterns.names[np.searchsorted(events.bounds, at, side="right") - 1]
-            raise PatternError(
-                f"In pattern {name!r}, the {KINDS[events.kinds[at]]} event that starts at "
-                f"{events.times[at, 0]:g} and lasts {events.times[at, 1]:g} covers no tick, with "
-                f"nintervals {options['nintervals']} and nticks {options['nticks']}."
-            )
+        _check_times(patterns, options, ticks, process == TRAIN)
+        _check_softmax_clamps(patterns, pools)
+        assert patterns.events is not None
+        places = np.unique(patterns.events.pools[patterns.events.kinds == KINDS.index("target")])
+        scored = [pools[patterns.events.pool_names[place]] for place in places]
+        if any(pool.type not in ("output", "inout") for pool in scored):
+            check_outputs(scored, options, options)
 
     def repeats(self, options: Options) -> int:
         return int(options["nintervals"] * options["nticks"])
@@ -109,28 +150,31 @@ class ThroughTime(Program):
             [pool for pool in pools if pool.proj],
         )
         numbers = {pool.name: pool.index for pool in pools}
-        engine: Machine = kernel.Recurrent(stream.bits, plan, numbers)
+        engine: Recurrent = kernel.Recurrent(stream.bits, plan, numbers)
+        engine.stream = stream
         return engine
 
     def configure(self, engine: Recurrent, pools: Pools, train: Options, test: Options) -> None:
-        engine.set_lrates(*lrates_of(pools, train))
-        engine.set_rules(rules_of(train, train), rules_of(test, train), learning_of(train))
-        engine.set_nticks(train["nticks"], test["nticks"])
-        engine.set_schedule(train["trainmode"] == "ptrain", train["ecrit"])
+        configure_graph(engine, pools, train, test)
+        engine.set_nticks(TRAIN, train["nticks"])
+        engine.set_nticks(TEST, test["nticks"])
 
 
 RBP = ThroughTime(
     "rbp",
-    options_named("nepochs trainmode lrate momentum wdecay wrange", lrate=0.05)
+    options_named("nepochs trainmode optimizer lrate momentum wdecay wrange", lrate=0.05)
+    | table(TRAINMODE_WITH_RTRAIN)
     | _CLOCK
     | table(replace(OPTIONS["lgrain"], choices=("pattern", "epoch")))
-    | options_named("lgrainsize ecrit tmax errmeas errmargin lflag follow fastrun trainset"),
+    | options_named("lgrainsize ecrit tmax errmeas errmargin lflag follow fastrun")
+    | options_named("threads trainset"),
     _CLOCK | options_named("tmax errmeas errmargin testset"),
     pool_types=(*Program.pool_types, "inout"),
     units=("tick", "pattern", "epoch"),
     pattern_layout="events",
     vectors=("activation", "netinput", "error", "target"),
     quantities=(*Program.quantities, "tickno"),
-    private_matrices=("last_wed",),
-    counters=(*Program.counters, "since_update", "tickno", "last_repeats"),
+    features=FEATURES,
+    private_matrices=PRIVATE_MATRICES,
+    counters=(*Program.counters, *COUNTERS, "tickno", "last_repeats", "trained_ticks"),
 )

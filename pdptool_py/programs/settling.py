@@ -12,6 +12,7 @@ from pdptool_py.errors import PatternError
 from pdptool_py.model.design import check_memory
 from pdptool_py.model.options import Options, options_named
 from pdptool_py.model.patterns import Patterns
+from pdptool_py.model.records import Flags
 from pdptool_py.model.rows import holds_numbers
 from pdptool_py.model.stream import Stream
 from pdptool_py.model.units import InputRow
@@ -31,6 +32,12 @@ def wiring_of(pools: Pools) -> tuple[list[int], list[tuple[int, int]]]:
     return sizes, [(each.receiver.index, each.sender.index) for each in pools.projections()]
 
 
+def silenced_units(pools: Pools) -> Flags:
+    """A flag for each unit but the bias."""
+    flags = [np.zeros(x.shape, bool) if (lost := x.silenced) is None else lost for x in pools]
+    return np.concatenate(flags)[1:]
+
+
 @dataclass(frozen=True)
 class Settling(Program):
     processes: tuple[str, ...] = ("test",)
@@ -39,6 +46,7 @@ class Settling(Program):
     matrices: tuple[str, ...] = ("weight",)
     history: tuple[str, ...] = ()
     counters: tuple[str, ...] = ("cycleno", "stale", "last_repeats")
+    features: frozenset[str] = frozenset({"silenced", "live"})
     own_input: Patterns | None = Patterns(np.empty((1, 0)), names=[""])  # noqa: RUF009
 
     def check_pool(self, pool: Pool) -> None:

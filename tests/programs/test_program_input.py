@@ -80,13 +80,15 @@ def test_faults_in_timed_patterns(timed, tmp_path, old, new, message):
     assert not timed.patterns
 
 
-def test_training_refuses_an_event_that_covers_no_tick(timed, tmp_path):
+def test_an_event_that_covers_no_tick_is_refused(timed, tmp_path):
     load(timed, tmp_path, TIMED)
     timed.train(1)
     timed.settrainopts(nintervals=1)
     with pytest.raises(pdp.PatternError, match=r"'first', the target event that starts at 1\.5"):
         timed.train(1)
-    assert timed.test().tss == 0 and timed.epochno == 1
+    with pytest.raises(pdp.PatternError, match="Raise nintervals"):
+        timed.test()
+    assert timed.epochno == 1
 
 
 def test_unit_patterns(tmp_path):

@@ -22,7 +22,10 @@ cdef struct Relaxation:
 
 
 cdef inline vec schema_change(real a, vec weighted, real istr, real outside) noexcept nogil:
-    """Each update waits for the last one's sums, so little work and no branch depends on them."""
+    """net * (1 - a) if net > 0, else net * a, limited so that a stays within 0 and 1.
+
+    `weighted` is the last thing to be ready, so all else is multiplied out first, with no branch.
+    """
     cdef vec zero = splat(0), above = splat(1 - a), below = splat(-a)
     cdef vec rise = weighted * splat(istr * (1 - a)) + splat(outside * (1 - a))
     cdef vec fall = weighted * splat(istr * a) + splat(outside * a)
@@ -112,8 +115,12 @@ cdef class Constraints(Settling):
             self.activation[unit] = new
             self.send(unit, splat(change))
 
+    cdef inline bint is_held(self, size unit) noexcept nogil:
+        return self.alive[unit] == 0 or (self.rule.clamp and self.extinput[unit] != 0)
+
     cdef inline void update_schemas(self) noexcept nogil:
         cdef Relaxation rule = self.rule
+        cdef bint holds_some = rule.clamp or self.has_silenced
         cdef real a, outside, count = self.nunits
         cdef real* activation = self.activation
         cdef real* netinput = self.netinput
@@ -123,7 +130,7 @@ cdef class Constraints(Settling):
         cdef size unit, _
         for _ in range(rule.nupdates):
             unit = <size>(uniform(self.generator) * count)
-            if rule.clamp and extinput[unit] != 0:
+            if holds_some and self.is_held(unit):
                 continue
             a, outside = activation[unit], rule.estr * extinput[unit]
             netinput[unit] = rule.istr * sums[unit] + outside
@@ -134,11 +141,12 @@ cdef class Constraints(Settling):
 
     cdef inline void update_boltzmann(self) noexcept nogil:
         cdef Relaxation rule = self.rule
+        cdef bint holds_some = rule.clamp or self.has_silenced
         cdef real net, draw, gain = 1 / self.last_temperature, count = self.nunits
         cdef size unit, _
         for _ in range(rule.nupdates):
             unit = <size>(uniform(self.generator) * count)
-            if rule.clamp and self.extinput[unit] != 0:
+            if holds_some and self.is_held(unit):
                 continue
             draw = uniform(self.generator)
             net = rule.istr * self.weighted_sum[unit] + rule.estr * self.extinput[unit]
@@ -152,9 +160,10 @@ cdef class Constraints(Settling):
         cdef size unit
         self.sum_weights()
         self.last_temperature = self.scheduled()
-        for unit in range(self.nunits if self.rule.clamp else 0):
-            if self.extinput[unit] != 0:
-                self.set_unit(unit, self.extinput[unit] > 0)
+        if self.rule.clamp:
+            for unit in range(self.nunits):
+                if self.extinput[unit] != 0:
+                    self.set_unit(unit, self.alive[unit] * (self.extinput[unit] > 0))
         if self.nunits == 0:
             return
         if self.rule.boltzmann:

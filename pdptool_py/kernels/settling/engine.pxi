@@ -7,13 +7,13 @@ from cpython.memoryview cimport PyMemoryView_FromMemory
 
 import numpy as np
 
-from pdptool_py.kernels.common.memory cimport allocate, new_reals
+from pdptool_py.kernels.common.memory cimport allocate, checked, new_reals
 from pdptool_py.kernels.common.patterns cimport Corpus, Rows, Step, read_input
 from pdptool_py.kernels.common.place cimport TEST
 from pdptool_py.kernels.common.vector cimport LANES, fill, keep_row, real, size, vectors_for
 
 cdef enum:
-    MOST_VECTORS = 6
+    NVECTORS = 6
 
 cdef tuple SETTLING_VECTORS = (
     "activation", "netinput", "extinput", "excitation", "inhibition", "weighted_sum"
@@ -39,8 +39,10 @@ cdef class Settling(Machine):
     cdef real* inhibition
     cdef real* weighted_sum
     cdef real* bias_values  # the bias pool's entry in each of those
+    cdef real* alive  # 0 for each silenced unit
+    cdef bint has_silenced
     cdef real rest
-    cdef public bint stale  # activations or weights were set from outside the loop
+    cdef public bint stale  # activations or weights were set from outside the loop, so sums must be redone
     cdef public long long cycleno
 
     def __cinit__(self, bit_generator, sizes, projections):
@@ -59,12 +61,32 @@ cdef class Settling(Machine):
         self.stride = self.vectors * LANES
         self.weight = new_reals(self.arena, (self.nunits + 1) * self.stride)
         self.activation = new_reals(self.arena, self.stride)
-        self.netinput = new_reals(self.arena, (MOST_VECTORS - 1) * self.stride)
+        self.netinput = new_reals(self.arena, (NVECTORS - 1) * self.stride)
         self.extinput = self.row_of(2)
         self.excitation, self.inhibition = self.row_of(3), self.row_of(4)
         self.weighted_sum = self.row_of(5)
-        self.bias_values = new_reals(self.arena, MOST_VECTORS)
+        self.bias_values = new_reals(self.arena, NVECTORS)
         self.bias_values[0] = 1
+        self.alive = new_reals(self.arena, self.stride)
+        fill(self.alive, self.vectors, 1)
+
+    def set_silenced(self, silenced):
+        """A flag for each unit but the bias."""
+        cdef const char* flags = <const char*>checked(silenced, b"?", self.nunits)
+        cdef size i
+        self.check_idle()
+        self.has_silenced = False
+        for i in range(self.nunits):
+            self.alive[i] = not flags[i]
+            self.has_silenced |= flags[i]
+        self.silence_units()
+
+    cdef void silence_units(self) noexcept nogil:
+        cdef size i
+        if self.has_silenced:
+            for i in range(self.nunits):
+                if self.alive[i] == 0 and self.activation[i] != 0:
+                    self.activation[i], self.stale = 0, True
 
     cdef inline real* row_of(self, size vector) noexcept nogil:
         return self.netinput + (vector - 1) * self.stride if vector else self.activation
@@ -94,6 +116,7 @@ cdef class Settling(Machine):
         if name == "activation" and not np.array_equal(values, self.read_vector(name, index, TEST)):
             self.stale = True
         Machine.write_vector(self, name, index, process, values)
+        self.silence_units()
 
     cdef object block(self, size index):
         """A view of one projection's weights, as receivers by senders."""
@@ -118,7 +141,7 @@ cdef class Settling(Machine):
     # Running.
 
     cdef void run_cycle(self, bint shown) noexcept nogil:
-        """If the cycle is `shown`, the user may look at every vector after it."""
+        """Unless the cycle is `shown` to the user, only the activations need be right."""
         pass
 
     cdef void keep_measures(self, size step) noexcept nogil:
@@ -129,11 +152,12 @@ cdef class Settling(Machine):
         cdef size i
         if inputs.symbols != NULL:
             step.symbol = inputs.symbols[pattern]
-        fill(self.netinput, (MOST_VECTORS - 1) * self.vectors, 0)
+        fill(self.netinput, (NVECTORS - 1) * self.vectors, 0)
         fill(self.activation, self.vectors, 0)
         read_input(self.extinput, inputs, &step, 0, self.nunits)
         for i in range(self.nunits):
             self.activation[i] = self.rest
+        self.silence_units()
         self.cycleno, self.stale = 0, True
 
     cdef void repeat(self, int process, size pattern, size first, size end) noexcept nogil:

@@ -37,12 +37,12 @@ cdef struct Cycle:
     vec signs  # not positive where a unit may have crossed 0
 
 
-cdef inline void move_vector(Cycle* cycle, size at, vec up, vec down, bint apart) noexcept nogil:
+cdef inline void move_vector(Cycle* cycle, size at, vec up, vec down, bint by_sign) noexcept nogil:
     cdef const Interaction* rule = &cycle.rule
     cdef vec top = splat(rule.max), bottom = splat(rule.min), a = load(cycle.before + at)
-    cdef vec net = up + down if apart else up
+    cdef vec net = up + down if by_sign else up
     cdef vec new = splat(1 - rule.decay) * a + splat(rule.decay * rule.rest)
-    if apart and rule.grossberg:
+    if by_sign and rule.grossberg:
         new = new + up * (top - a) + down * (a - bottom)
     else:
         new = where_less(splat(0), net, new + net * (top - a), new + net * (a - bottom))
@@ -51,60 +51,64 @@ cdef inline void move_vector(Cycle* cycle, size at, vec up, vec down, bint apart
     store(cycle.after + at, new)
 
 
-cdef inline void interact(Cycle* cycle, size first, size width, bint apart) noexcept nogil:
-    """Move `width` vectors of units. Only if `apart` are their other vectors worked out."""
+cdef inline void move_vectors(Cycle* cycle, size first, size width, bint by_sign) noexcept nogil:
+    """Update `width` vectors of units.
+
+    With `by_sign`, excitation and inhibition are summed separately, and stored with the net input.
+    Without it `up` is the whole net input, which is enough for the standard rule if alpha is gamma.
+    """
     cdef vec[BAND] up, down
     cdef vec zero = splat(0), weight, sender, outside
     cdef const real* weights
     cdef size i, j, at = first * LANES
     for j in range(width):
         weight = load(cycle.bias + at + j * LANES)
-        up[j], down[j] = at_least(zero, weight) if apart else weight, at_most(zero, weight)
+        up[j], down[j] = at_least(zero, weight) if by_sign else weight, at_most(zero, weight)
     for i in range(1, cycle.senders[0] + 1):
         weights = cycle.weight + cycle.senders[i] * cycle.stride + at
         sender = splat(cycle.before[cycle.senders[i]])
         for j in range(width):
             weight = load(weights + j * LANES)
-            up[j] = up[j] + sender * (at_least(zero, weight) if apart else weight)
-            if apart:
+            up[j] = up[j] + sender * (at_least(zero, weight) if by_sign else weight)
+            if by_sign:
                 down[j] = down[j] + sender * at_most(zero, weight)
     for j in range(width):
         at = (first + j) * LANES
         outside = splat(cycle.rule.estr) * load(cycle.extinput + at)
-        up[j] = splat(cycle.rule.alpha) * up[j] + (at_least(zero, outside) if apart else outside)
-        if apart:
+        up[j] = splat(cycle.rule.alpha) * up[j] + (at_least(zero, outside) if by_sign else outside)
+        if by_sign:
             down[j] = splat(cycle.rule.gamma) * down[j] + at_most(zero, outside)
             store(cycle.excitation + at, up[j])
             store(cycle.inhibition + at, down[j])
             store(cycle.netinput + at, up[j] + down[j])
-        move_vector(cycle, at, up[j], down[j], apart)
+        move_vector(cycle, at, up[j], down[j], by_sign)
 
 
-cdef inline void interact_in_band(Cycle* cycle, size first, size end, bint apart) noexcept nogil:
-    if not apart and first + BAND == end:
-        interact(cycle, first, BAND, False)
+cdef inline void move_band(Cycle* cycle, size first, size end, bint by_sign) noexcept nogil:
+    if not by_sign and first + BAND == end:
+        move_vectors(cycle, first, BAND, False)
         return
     while first + PANEL <= end:
-        interact(cycle, first, PANEL, apart)
+        move_vectors(cycle, first, PANEL, by_sign)
         first += PANEL
     if first + 2 <= end:
-        interact(cycle, first, 2, apart)
+        move_vectors(cycle, first, 2, by_sign)
         first += 2
     if first < end:
-        interact(cycle, first, 1, apart)
+        move_vectors(cycle, first, 1, by_sign)
 
 
 cdef class Interactive(Settling):
     cdef Interaction rule
     cdef size nbands
     cdef int* senders  # a list for each band. They are made again only when a unit crosses 0
-    cdef char* reaches  # by sender, then band
+    cdef char* sends_to  # by sender, then band
     cdef real* spare
 
     def __cinit__(self, *_):
         self.nbands = (self.vectors + BAND - 1) // BAND
         self.senders = <int*>allocate(self.arena, self.nbands * (self.nunits + 2), sizeof(int))
-        self.reaches = <char*>allocate(self.arena, self.nbands * self.nunits, 1)
+        self.sends_to = <char*>allocate(self.arena, self.nbands * self.nunits, 1)
         self.spare = new_reals(self.arena, self.stride)
         self.step_work = self.nunits * self.stride + 300
 
@@ -120,7 +124,7 @@ cdef class Interactive(Settling):
         for sender in range(senders.start, min(senders.start + senders.nunits, self.nunits)):
             for unit in range(receivers.start, receivers.start + receivers.nunits):
                 if self.weight[sender * self.stride + unit] != 0:
-                    self.reaches[sender * self.nbands + unit // (BAND * LANES)] = True
+                    self.sends_to[sender * self.nbands + unit // (BAND * LANES)] = True
 
     cdef void list_senders(self) noexcept nogil:
         cdef size unit, band, length = self.nunits + 2
@@ -132,9 +136,9 @@ cdef class Interactive(Settling):
                 for band in range(self.nbands):
                     senders = self.senders + band * length
                     senders[senders[0] + 1] = <int>unit
-                    senders[0] += self.reaches[unit * self.nbands + band]
+                    senders[0] += self.sends_to[unit * self.nbands + band]
 
-    cdef inline vec move_units(self, bint apart) noexcept nogil:
+    cdef inline vec move_units(self, bint by_sign) noexcept nogil:
         cdef size first, vectors = self.vectors, length = self.nunits + 2
         cdef Cycle cycle
         cycle.rule, cycle.stride, cycle.signs = self.rule, self.stride, splat(1)
@@ -143,19 +147,21 @@ cdef class Interactive(Settling):
         cycle.extinput, cycle.netinput = self.extinput, self.netinput
         cycle.excitation, cycle.inhibition = self.excitation, self.inhibition
         for first from 0 <= first < vectors by BAND:
-            interact_in_band(&cycle, first, min(first + BAND, vectors), apart)
+            move_band(&cycle, first, min(first + BAND, vectors), by_sign)
             cycle.senders += length
         return cycle.signs
 
     cdef void run_cycle(self, bint shown) noexcept nogil:
-        cdef bint apart = self.rule.grossberg or self.rule.alpha != self.rule.gamma
+        cdef bint by_sign = self.rule.grossberg or self.rule.alpha != self.rule.gamma
         cdef vec signs = splat(1)
         if self.stale:
             self.list_senders()
-        if apart or shown:
+        if by_sign or shown:
             signs = self.move_units(True)
-        if not apart:
+        if not by_sign:
             # Even when shown, so that the result does not depend on where a run pauses.
             signs = self.move_units(False)
         self.activation, self.spare = self.spare, self.activation
         self.stale = total(where_less(splat(0), signs, splat(0), splat(1))) > 0
+        if self.has_silenced:
+            self.silence_units()

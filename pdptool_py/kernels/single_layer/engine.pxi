@@ -1,15 +1,24 @@
 # pa and cl: output pools that are fed straight from the pattern, one pattern at a time.
 
+from pdptool_py.kernels.common.memory cimport allocate, new_reals
 from pdptool_py.kernels.common.patterns cimport Rows, Step, read_input
 from pdptool_py.kernels.common.place cimport TEST, TRAIN
-from pdptool_py.kernels.common.vector cimport size
+from pdptool_py.kernels.common.vector cimport LANES, size
 from pdptool_py.kernels.graph.graph cimport INPUT, Pool, keep_pools
+from pdptool_py.kernels.graph.pools cimport silence
+from pdptool_py.kernels.single_layer.senders cimport Gathering
 
 
 cdef class SingleLayer(GraphEngine):
     cdef public bint learns
     cdef const Rows* last_inputs
     cdef Step last_step
+    cdef Gathering room
+
+    def __cinit__(self, *_):
+        cdef size units = self.graph.unit_vectors * LANES
+        self.room.columns = <int*>allocate(self.arena, units, sizeof(int))
+        self.room.values = new_reals(self.arena, units)
 
     cdef void run_steps(self, int process, const Step* tape, size count) noexcept nogil:
         """Present these steps, add to tss, and leave the last in `last_inputs` and `last_step`."""
@@ -46,5 +55,6 @@ cdef class SingleLayer(GraphEngine):
                     self.graph.units.activation + pool.start, self.last_inputs, &self.last_step,
                     pool.column, pool.nunits,
                 )
+                silence(pool, self.graph.units.activation + pool.start, 0, pool.vectors)
         self.measure(process)
         self.last_inputs = NULL

@@ -4,7 +4,7 @@ from libc.math cimport sqrt
 
 from pdptool_py.kernels.common.functions cimport logistic
 from pdptool_py.kernels.common.inlining cimport with_width
-from pdptool_py.kernels.common.memory cimport new_reals
+from pdptool_py.kernels.common.memory cimport allocate, new_reals
 from pdptool_py.kernels.common.patterns cimport Corpus, Rows, Step, read_input
 from pdptool_py.kernels.common.place cimport TEST, TRAIN
 from pdptool_py.kernels.common.shuffle cimport bitgen_t, generator_of, uniform
@@ -13,13 +13,17 @@ from pdptool_py.kernels.common.vector cimport (
     where_less,
 )
 from pdptool_py.kernels.graph.graph cimport (
-    INPUT, OUTPUT, PANEL, Graph, Link, Pool, Units, panel_start, panel_width,
+    INPUT, OUTPUT, PANEL, Graph, Link, Pool, Units, panel_width,
 )
 from pdptool_py.kernels.graph.layout cimport width_of
+from pdptool_py.kernels.graph.pools cimport if_alive
+from pdptool_py.kernels.graph.product cimport panel_in
 from pdptool_py.kernels.graph.rules cimport Rules
 from pdptool_py.kernels.graph.scoring cimport target_of
 from pdptool_py.kernels.graph.units cimport clipped
-from pdptool_py.kernels.single_layer.senders cimport scan_senders, senders_of
+from pdptool_py.kernels.single_layer.senders cimport (
+    Gathering, Senders, change_weights, senders_of, sum_weights,
+)
 
 cdef enum:  # kinds of unit
     LINEAR = 0
@@ -38,13 +42,13 @@ cdef struct Response:
 cdef struct Association:
     # One pattern's passage through the network.
     const Graph* graph
-    const Rows* inputs
+    Senders* senders  # by pool
     const Rows* targets
     const Step* step
     const real* draws  # one per output unit, for stochastic units
     int kind
-    bint cold  # the temperature is 0
-    real gain
+    bint zero_temperature
+    real gain  # 1 / temp
     bint learns
     bint hebb
     vec squares
@@ -54,7 +58,7 @@ cdef inline vec respond(const Association* job, vec netinput, size column) noexc
     cdef vec chance
     if job.kind == LINEAR:
         return netinput
-    if job.kind == THRESHOLD or job.cold:
+    if job.kind == THRESHOLD or job.zero_temperature:
         return where_less(splat(0), netinput, splat(1), splat(0))
     chance = logistic(clipped(netinput * splat(job.gain)))
     if job.kind == SIGMOID:
@@ -68,8 +72,8 @@ cdef inline void associate_panel(
     """Respond and learn in one panel, while its weights are still in the cache."""
     cdef const Graph* graph = job.graph
     cdef Units units = graph.units[0]
-    cdef vec[PANEL] netinput, lesson, change
-    cdef vec output, target, error, taught = splat(0)
+    cdef vec[PANEL] netinput, signal, change
+    cdef vec output, target, error, any_signal = splat(0)
     cdef const Link* link
     cdef size j, k, unit
     cdef Rules plain
@@ -78,44 +82,49 @@ cdef inline void associate_panel(
         netinput[j] = splat(0)
     for k in range(pool.first_link, pool.end_link):
         link = &graph.links[k]
-        scan_senders(
-            graph.weight + panel_start(link.matrix, first), width,
-            senders_of(link.sender, job.inputs, job.step), netinput, width, True,
+        sum_weights(
+            netinput, panel_in(graph.weight, link.matrix, first),
+            job.senders[link.sender - graph.pools], width,
         )
     for j in range(width):
         unit = (first + j) * LANES
-        output = respond(job, netinput[j], pool.column + unit)
+        output = if_alive(pool, unit, respond(job, netinput[j], pool.column + unit), splat(0))
         target = target_of(job.targets, job.step, pool.column + unit, LANES, &plain)
         if j == width - 1:
             output = first_lanes(output, pool.nunits - unit, 0)
             target = first_lanes(target, pool.nunits - unit, 0)
         error = target - output
-        job.squares = job.squares + error * error
-        lesson[j] = target if job.hebb else error
-        taught = taught + magnitude(lesson[j])
+        job.squares = job.squares + splat(job.step.frequency) * error * error
+        signal[j] = if_alive(pool, unit, target if job.hebb else error, splat(0))
+        any_signal = any_signal + magnitude(signal[j])
         store(units.netinput + pool.start + unit, netinput[j])
         store(units.activation + pool.start + unit, output)
         store(units.target + pool.start + unit, target)
         store(units.error + pool.start + unit, error)
-    if not job.learns or (width == PANEL and total(taught) == 0):
+    if not job.learns or (width == PANEL and total(any_signal) == 0):
         return
     for k in range(pool.first_link, pool.end_link):
         link = &graph.links[k]
         for j in range(width):
-            change[j] = splat(link.matrix.lrate) * lesson[j]
-        scan_senders(
-            graph.weight + panel_start(link.matrix, first), width,
-            senders_of(link.sender, job.inputs, job.step), change, width, False,
+            change[j] = splat(link.matrix.lrate * job.step.frequency) * signal[j]
+        change_weights(
+            graph, link.matrix, panel_in(graph.weight, link.matrix, first),
+            job.senders[link.sender - graph.pools], change, width,
         )
 
 
-cdef inline void associate(Association* job) noexcept nogil:
+cdef inline void associate(Association* job, const Rows* inputs, Gathering room) noexcept nogil:
+    cdef const Graph* graph = job.graph
     cdef const Pool* pool
     cdef size i, first
-    for i in range(job.graph.npools):
-        pool = &job.graph.pools[i]
-        for first from 0 <= first < (pool.vectors if pool.role == OUTPUT else 0) by PANEL:
-            with_width(panel_width(pool.vectors, first), associate_panel, job, pool, first)
+    for i in range(graph.npools):
+        if graph.pools[i].sends:
+            job.senders[i] = senders_of(&graph.pools[i], inputs, job.step, room)
+    for i in range(graph.npools):
+        pool = &graph.pools[i]
+        if pool.role == OUTPUT:
+            for first from 0 <= first < pool.vectors by PANEL:
+                with_width(panel_width(pool.vectors, first), associate_panel, job, pool, first)
 
 
 cdef void add_noise(
@@ -140,6 +149,7 @@ cdef class Associator(SingleLayer):
     cdef Rows noisy_inputs
     cdef Rows noisy_targets
     cdef real* draws
+    cdef Senders* senders
     cdef public real ndp
     cdef public real nvl
     cdef public real vcor
@@ -147,6 +157,7 @@ cdef class Associator(SingleLayer):
     def __cinit__(self, bit_generator, plan, test_bit_generator):
         self.test_bit_generator = test_bit_generator
         self.test_generator = generator_of(test_bit_generator)
+        self.senders = <Senders*>allocate(self.arena, self.graph.npools, sizeof(Senders))
         self.noisy_inputs = one_dense_row(self.arena, width_of(&self.graph, INPUT))
         self.noisy_targets = one_dense_row(self.arena, width_of(&self.graph, OUTPUT))
         self.draws = new_reals(self.arena, self.noisy_targets.width + DRAWS_AHEAD + MOST_LANES)
@@ -159,16 +170,17 @@ cdef class Associator(SingleLayer):
         cdef bitgen_t* generator = self.generator if process == TRAIN else self.test_generator
         cdef const Corpus* corpus = self.graph.corpus
         cdef Response response = self.responses[process]
+        cdef const Rows* inputs = &corpus.inputs
         cdef Step step
         cdef size t, i, drawn = 0, width = corpus.targets.width
         cdef size ahead = 1 if response.noise > 0 else 1 + DRAWS_AHEAD // max(width, 1)
         cdef Association job = Association(
-            &self.graph, &corpus.inputs, &corpus.targets, &step, self.draws, response.kind,
+            &self.graph, self.senders, &corpus.targets, &step, self.draws, response.kind,
             response.temp < 1e-300, 1 / response.temp, process == TRAIN and self.learns, self.hebb,
             splat(0),
         )
         if response.noise > 0:
-            job.inputs, job.targets = &self.noisy_inputs, &self.noisy_targets
+            inputs, job.targets = &self.noisy_inputs, &self.noisy_targets
         for t in range(count):
             step = tape[t]
             if response.noise > 0:
@@ -181,10 +193,11 @@ cdef class Associator(SingleLayer):
                 drawn, job.draws = min(count, t + ahead), self.draws
                 for i in range((drawn - t) * width):
                     self.draws[i] = uniform(generator)
-            associate(&job)
-            job.draws += width if response.kind == STOCHASTIC else 0
+            associate(&job, inputs, self.room)
+            if response.kind == STOCHASTIC:
+                job.draws += width
         self.processes[process].place.tss += total(job.squares)
-        self.last_inputs, self.last_step = job.inputs, step
+        self.last_inputs, self.last_step = inputs, step
 
     cdef void measure(self, int process) noexcept nogil:
         cdef const Units* units = self.graph.units
@@ -194,7 +207,9 @@ cdef class Associator(SingleLayer):
         cdef size i, j
         for i in range(self.graph.npools):
             pool = &self.graph.pools[i]
-            for j in range(pool.vectors if pool.role == OUTPUT else 0):
+            if pool.role != OUTPUT:
+                continue
+            for j in range(pool.vectors):
                 o = load(units.activation + pool.start + j * LANES)
                 t = load(units.target + pool.start + j * LANES)
                 errors, both = errors + (t - o) * (t - o), both + t * o

@@ -1,62 +1,91 @@
 # A pattern's inputs, as the senders of one projection.
 
+from pdptool_py.kernels.common.inlining cimport not_inlined
 from pdptool_py.kernels.common.patterns cimport ONE, Entries, Rows, Step, dense_row, entries_of
 from pdptool_py.kernels.common.vector cimport LANES, load, real, size, splat, store, vec
-from pdptool_py.kernels.graph.graph cimport BIAS, Pool
+from pdptool_py.kernels.graph.graph cimport BIAS, Graph, Matrix, Pool
+from pdptool_py.kernels.graph.product cimport Sheet, row_of
 
 cdef struct Senders:
     # A pool's activations: all of them or, if `columns` is set, those that are not zero.
     size count
-    size first_column
-    size nunits
     const int* columns
     const real* values
 
+cdef struct Gathering:
+    # Room for a column and a value for each of the network's units.
+    int* columns
+    real* values
+
+
+cdef inline not_inlined gather_senders(
+    Senders* senders, const Pool* pool, const Rows* inputs, const Step* step, Gathering room
+) noexcept nogil:
+    """List a pattern's inputs that belong to this pool and are not silenced."""
+    cdef Entries entries = Entries(pool.nunits, NULL, NULL)
+    cdef int* columns = room.columns + pool.start
+    cdef real* values = room.values + pool.start
+    cdef size i, unit, count = 0
+    if inputs.dense != NULL:
+        entries.values = dense_row(inputs, step.row) + pool.column
+    else:
+        entries = entries_of(inputs, step)
+    for i in range(entries.count):
+        unit = i if entries.columns == NULL else entries.columns[i] - pool.column
+        if 0 <= unit < pool.nunits > count and (pool.alive == NULL or pool.alive[unit] != 0):
+            columns[count], values[count] = <int>unit, entries.values[i]
+            count += 1
+    senders[0] = Senders(count, columns, values)
+
 
 cdef inline Senders senders_of(
-    const Pool* pool, const Rows* inputs, const Step* step
+    const Pool* pool, const Rows* inputs, const Step* step, Gathering room
 ) noexcept nogil:
-    cdef Entries entries
+    cdef Senders gathered
+    cdef size first
     if pool.role == BIAS:
-        return Senders(1, 0, 1, NULL, &ONE[0])
-    if inputs.dense != NULL:
-        return Senders(pool.nunits, 0, pool.nunits, NULL, dense_row(inputs, step.row) + pool.column)
-    entries = entries_of(inputs, step)
-    return Senders(entries.count, pool.column, pool.nunits, entries.columns, entries.values)
+        return Senders(1, NULL, ONE)
+    if pool.alive == NULL and inputs.dense != NULL:
+        return Senders(pool.nunits, NULL, dense_row(inputs, step.row) + pool.column)
+    if pool.alive == NULL and inputs.bounds != NULL and pool.nunits == inputs.width:
+        first = inputs.bounds[step.row]
+        return Senders(
+            inputs.bounds[step.row + 1] - first, inputs.columns + first, inputs.values + first
+        )
+    gather_senders(&gathered, pool, inputs, step, room)
+    return gathered
 
 
-cdef inline bint is_among(const Senders* senders, size entry) noexcept nogil:
-    """Whether one of a pattern's sparse entries belongs to this pool."""
-    return <size_t>(senders.columns[entry] - senders.first_column) < <size_t>senders.nunits
+cdef inline size sender_at(Senders senders, size i) noexcept nogil:
+    return i if senders.columns == NULL else senders.columns[i]
 
 
-cdef inline void visit_senders(
-    real* rows, size stride, const Senders* senders, vec* held, size width, bint forward,
-    bint sparse,
-) noexcept nogil:
-    cdef size i, j, row
-    cdef real* weights
-    cdef vec value
+cdef inline void sum_weights(vec* sums, Sheet weights, Senders senders, size width) noexcept nogil:
+    """sums += each sender's activation times `width` vectors of its row."""
+    cdef const real* row
+    cdef size i, j
     for i in range(senders.count):
-        if sparse and not is_among(senders, i):
-            continue
-        row = senders.columns[i] - senders.first_column if sparse else i
-        weights, value = rows + row * stride * LANES, splat(senders.values[i])
+        row = row_of(weights, sender_at(senders, i))
         for j in range(width):
-            if forward:
-                held[j] = held[j] + value * load(weights + j * LANES)
-            else:
-                store(weights + j * LANES, load(weights + j * LANES) + value * held[j])
+            sums[j] = sums[j] + splat(senders.values[i]) * load(row + j * LANES)
 
 
-cdef inline void scan_senders(
-    real* rows, size stride, Senders senders, vec* held, size width, bint forward
+cdef inline void change_weights(
+    const Graph* graph, const Matrix* matrix, Sheet weights, Senders senders, const vec* change,
+    size width,
 ) noexcept nogil:
-    """Forward, add each sender's weights to `held`. Otherwise add `held` to those weights.
-
-    `stride` is the vectors from one sender's row to the next, of which `width` are used.
-    """
-    if senders.columns == NULL:
-        visit_senders(rows, stride, &senders, held, width, forward, False)
-    else:
-        visit_senders(rows, stride, &senders, held, width, forward, True)
+    """Add each sender's activation times `change` to its row, except where a link is cut."""
+    cdef const real* live
+    cdef real* row
+    cdef vec value
+    cdef size i, j
+    for i in range(senders.count):
+        row, value = row_of(weights, sender_at(senders, i)), splat(senders.values[i])
+        for j in range(width):
+            store(row + j * LANES, load(row + j * LANES) + value * change[j])
+    if matrix.has_cuts:
+        for i in range(senders.count):
+            row = row_of(weights, sender_at(senders, i))
+            live = graph.live + (row - graph.weight)
+            for j from 0 <= j < width * LANES by LANES:
+                store(row + j, load(row + j) * load(live + j) + splat(0))  # never -0
