@@ -9,6 +9,7 @@ import numpy as np
 
 from pdptool_py import Network, PatternError
 from pdptool_py.viewer.feed import packed
+from pdptool_py.viewer.messages import no_patterns
 from pdptool_py.viewer.sequences import LISTED, symbols_at, tested_sequence
 from pdptool_py.viewer.typed import MOST_STEPS, Probe, typed_patterns, unit_names
 
@@ -31,7 +32,7 @@ def chosen_sequences(network: Network) -> range:
 def _from_test_set(network: Network) -> Probe:
     chosen, everything = list(chosen_sequences(network)), network.patterns_for("test")
     if everything is None:
-        raise PatternError("There are no patterns to test on. Load some with loadpattern(...).")
+        raise no_patterns("test")
     patterns = everything[chosen]
     if ticks := network.program.repeats(network.testopts):
         return Probe(patterns, [str(tick + 1) for tick in range(min(ticks, MOST_STEPS))])

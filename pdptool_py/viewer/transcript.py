@@ -95,10 +95,7 @@ class Transcript:
             elif not isinstance(entry, Variable) or entry.name:
                 joined.append(entry)
         repeats = [(text, len(list(same))) for text, same in groupby(map(_text, joined))]
-        return [
-            text if times == 1 else f"for _ in range({times}):\n{indent(text, '    ')}"
-            for text, times in repeats
-        ]
+        return [_repeated(text, times) for text, times in repeats]
 
     def entries(self) -> list[str]:
         """The opening, and then the lines of each click."""
@@ -108,6 +105,11 @@ class Transcript:
             opening = "\n".join(["import pdptool_py as pdp", *earlier, *self._opening])
             self._written = [opening, *self._clicks()]
         return self._written
+
+
+def _repeated(text: str, times: int) -> str:
+    is_once = times == 1 or text.startswith("#")
+    return text if is_once else f"for _ in range({times}):\n{indent(text, '    ')}"
 
 
 def _text(entry: Entry) -> str:

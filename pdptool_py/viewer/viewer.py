@@ -15,7 +15,7 @@ from pdptool_py.viewer import scene
 from pdptool_py.viewer.actions import ACTIONS, Action, running
 from pdptool_py.viewer.controls import Controls
 from pdptool_py.viewer.feed import Feed
-from pdptool_py.viewer.messages import explained
+from pdptool_py.viewer.messages import explained, route_warnings
 from pdptool_py.viewer.opening import opening_lines
 from pdptool_py.viewer.sequences import listing
 from pdptool_py.viewer.tabs import Tabs
@@ -222,6 +222,7 @@ class Viewer:
     # In the viewer's own thread.
 
     def _serve(self) -> None:
+        route_warnings(self._controls.tell)
         while not self.closed:
             run, now = self._controls.active_run, time.monotonic()
             if run is not None and run.is_step and now < run.pressed_at + 1:

@@ -153,6 +153,7 @@ def test_the_python_for_the_clicks_repeats_them(gsm, connect, weights, tmp_path,
     page.do("go_back", epoch=10)
     page.do("predict", text="B T X")
     page.do("save_weights")
+    page.do("save_weights")
     page.do("go_to", sequence=4, step=2)
     program = "\n".join(page.press("step", "test")["python"]["entries"])
     assert "for _ in range(2):" in program
