@@ -25,15 +25,15 @@ FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-componen
 
 # Milliseconds from a click until the frame in which a quantity reads differently has been drawn.
 CLICK = """([button, quantity, wanted]) => new Promise((resolve) => {
-  const shown = document.querySelector(`.${quantity} dd`);
+  const shown = document.querySelector(`.${quantity}`);
   const observer = new MutationObserver(() => {
-    if (wanted && shown.textContent !== wanted) return;
+    if (wanted && shown.lastChild.textContent !== wanted) return;
     observer.disconnect();
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => resolve(performance.now() - start);
     port2.postMessage(0);
   });
-  observer.observe(shown, { childList: true });
+  observer.observe(shown, { childList: true, subtree: true });
   const start = performance.now();
   document.querySelector(button).click();
 })"""
