@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from pdptool_py.errors import OptionError, require, suggest
 from pdptool_py.intervals import interval
-from pdptool_py.model.lesions import FRACTION
+from pdptool_py.model.lesions import FRACTION, chosen, part_named
+from pdptool_py.model.records import LesionRecord
 from pdptool_py.model.stream import SEED, new_seed
 from pdptool_py.model.values import Floats, Option
 from pdptool_py.model.wiring import Pool, Projection
@@ -113,28 +114,44 @@ def lesion_study(
         raise OptionError("Give some fractions to damage, such as [0, 0.1, 0.2].")
     samples, confidence = _SAMPLES.checked(samples), _CONFIDENCE.checked(confidence)
     seed = new_seed() if seed is None else SEED.checked(seed)
-    intact, current, values = network.copy(), Session.current, dict[str, Floats]()
-    damaged = intact.copy()
+    subject, current, values = (
+        _Subject(network, pool, frompool),
+        Session.current,
+        dict[str, Floats](),
+    )
     try:
         for row, sample in np.ndindex(len(amounts), samples):
-            Session.current, own_seed = damaged, (seed + sample) % 2**32
-            lesion = damaged.lesion(pool, frompool=frompool, fraction=amounts[row], seed=own_seed)
-            before = _moment(damaged)
-            found = _numbers((measure or _test_totals)(damaged))
-            if _moment(damaged) == before and damaged.program.learns:
-                lesion.heal()
-            else:
-                damaged.restore(intact)
-            _keep(values, found, (row, sample), (len(amounts), samples))
+            found = subject.measured(measure or _test_totals, amounts[row], (seed + sample) % 2**32)
+            _keep(values, _numbers(found), (row, sample), (len(amounts), samples))
     finally:
         Session.current = current
     return LesionStudy(amounts, values, seed, confidence)
 
 
-def _moment(network: Network) -> object:
-    """It changes with any edit or training, but not with a test."""
-    with network.lock:
-        return network.edits, network._simulation.training_calls
+class _Subject:
+    """One copy takes each lesion in turn, for as long as the measure only tests it."""
+
+    def __init__(self, network: Network, pool: Any, frompool: Any) -> None:
+        self._intact, self._copy = network.copy(), network.copy()
+        self._part = part_named(self._copy.pool, pool, frompool)
+        self._lesion: LesionRecord | None = None
+
+    def measured(self, measure: Callable[[Network], Any], fraction: float, seed: int) -> Any:
+        copy, simulation, is_fresh = self._copy, self._copy._simulation, self._lesion is None
+        every = (store := simulation.store).healed_matrices
+        store.healed_matrices = every if is_fresh else ("weight",)  # all that a test reads
+        cut = chosen(self._part, None, None, fraction, seed)
+        self._lesion = simulation.add_lesion(self._part, cut, instead_of=self._lesion)
+        store.healed_matrices, Session.current = every, copy
+        before = (copy.edits, simulation.training_calls)
+        found = measure(copy)
+        if (copy.edits, simulation.training_calls) == before and copy.program.learns:
+            return found
+        copy.restore(self._intact)
+        self._lesion = None
+        # Earlier lesions took momentum with them, which training would have missed.
+        is_exact = is_fresh or simulation.training_calls == before[1]
+        return found if is_exact else self.measured(measure, fraction, seed)
 
 
 def _keep(

@@ -19,7 +19,7 @@ from pdptool_py.errors import NetworkError, OptionError, PDPError
 from pdptool_py.files import FilePath
 from pdptool_py.formats.checkpoint import read_checkpoint, write_checkpoint
 from pdptool_py.formats.weights import read_weights, write_weights
-from pdptool_py.model.lesions import Lesion, chosen
+from pdptool_py.model.lesions import Lesion, chosen, part_named
 from pdptool_py.model.options import OPTIONS, Options
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.records import NOISES
@@ -30,7 +30,7 @@ from pdptool_py.model.wiring import Pool, Pools, Projection
 from pdptool_py.outputlogs import OpenLog, set_output_log
 from pdptool_py.pattern_sets import load_patterns, patterns_to_test
 from pdptool_py.programs.base import PROCESSES, TRAIN, Program
-from pdptool_py.running import snapshot
+from pdptool_py.running import single_steps, snapshot
 from pdptool_py.running.likeness import first_difference
 from pdptool_py.running.observers import Observer
 from pdptool_py.running.place import Place
@@ -209,13 +209,7 @@ class Network:
         Give `units` by name or place, or `links` as flags, or a `fraction` to draw from `seed`.
         With none of these, the whole pool or projection is taken.
         """
-        part: Pool | Projection
-        if isinstance(pool, Projection):
-            frompool = pool.sender if frompool is None else frompool
-            pool = pool.receiver
-        part = self.pool[pool]
-        if frompool is not None:
-            part = part.proj_from(self.pool[frompool])
+        part = part_named(self.pool, pool, frompool)
         cut = chosen(part, units, links, fraction, seed)
         return Lesion(self._simulation, self._simulation.add_lesion(part, cut))
 
@@ -365,6 +359,33 @@ class Network:
         result = self._simulation.run(request)
         assert isinstance(result, TestResult)
         return result
+
+    def present(self, inputs: ArrayLike | str | Mapping[str, float], start: bool = False) -> Floats:
+        """In bp and srn, the outputs for one input: a row, a unit's name, or values by name.
+
+        The context goes on from the last such step or test, unless this one `start`s a sequence.
+        """
+        return single_steps.present(self._simulation, inputs, bool(start))
+
+    def learn(self, targets: ArrayLike | str | Mapping[str, float], update: bool = True) -> None:
+        """Learn from the targets of the input just presented. Without `update`, only add to wed."""
+        single_steps.learn(self._simulation, targets, bool(update))
+
+    def generate(
+        self,
+        start: str | Iterable[Any],
+        length: int = 100,
+        *,
+        stop: str | Sequence[str] | None = None,
+        temperature: float = 1.0,
+        seed: int | None = None,
+    ) -> list[str]:
+        """Go on from the symbols in `start`, drawing each next one from the outputs.
+
+        It ends after a symbol in `stop`, or after `length` more. A `temperature` under 1 favours
+        likely symbols, and 0 always takes the likeliest.
+        """
+        return single_steps.generate(self._simulation, start, length, stop, temperature, seed)
 
     def stop(self) -> None:
         """End the run soon, from a callback or another thread. It can be resumed."""

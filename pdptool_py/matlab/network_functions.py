@@ -132,7 +132,7 @@ def scoretest(*pairs: Value) -> Struct:
     given = _given("scoretest", "by margin among pool last", pairs)
     if (result := commands.current().last_test) is None:
         raise MatlabError("there is no test to score: first call runprocess('process', 'test')")
-    if Option("last", "flag", False, "").checked(given.pop("last", False)):
+    if _flag(given, "last", False):
         result = result.last
     if "pool" in given:
         given["pool"] = _pool(given["pool"]).name
@@ -144,3 +144,24 @@ def scoretest(*pairs: Value) -> Struct:
     }
     shares = {"accuracy": score.accuracy, "sequence_accuracy": score.sequence_accuracy}
     return Struct(**shares, **columns, wrong=score.wrong)
+
+
+def _flag(given: dict[str, Any], name: str, default: bool) -> bool:
+    return bool(Option(name, "flag", None, "").checked(given.pop(name, default)))
+
+
+@function("any")
+def presentinput(inputs: Value, *pairs: Value) -> Value:
+    start = _flag(_given("presentinput", "start", pairs), "start", False)
+    return tidy(commands.current().present(inputs, start)[None])
+
+
+@function("nothing")
+def learntarget(targets: Value, *pairs: Value) -> None:
+    commands.current().learn(targets, _flag(_given("learntarget", "update", pairs), "update", True))
+
+
+@function("any")
+def generatesymbols(start: Value, *pairs: Value) -> list[str]:
+    given = _given("generatesymbols", "length stop temperature seed", pairs)
+    return commands.current().generate(_plain(start), **given)

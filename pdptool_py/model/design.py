@@ -150,7 +150,10 @@ class Design(ABC):
                 shared = {name: getattr(record, name) for name in (field, *fields)}
                 self._put_projection(each, each.record._replace(**shared))
 
-    def add_lesion(self, part: Pool | Projection, cut: Flags) -> LesionRecord:
+    def add_lesion(
+        self, part: Pool | Projection, cut: Flags, instead_of: LesionRecord | None = None
+    ) -> LesionRecord:
+        """It may take the place of another lesion of the same part."""
         if isinstance(part, Pool) and part.type == "bias":
             raise NetworkError("The bias unit is fixed at 1. Cut a projection from it instead.")
         if isinstance(part, Projection) and not part.has_weights:
@@ -158,7 +161,8 @@ class Design(ABC):
         is_pool = isinstance(part, Pool)
         self._require(*(("silenced", "lesions of units") if is_pool else ("live", "cut links")))
         with self._changing("lesions", part):
-            self.lesions = (*self.lesions, lesion := LesionRecord(part.key, cut))
+            others = (each for each in self.lesions if each is not instead_of)
+            self.lesions = (*others, lesion := LesionRecord(part.key, cut))
         return lesion
 
     def remove_lesion(self, part: Pool | Projection, lesion: LesionRecord) -> None:

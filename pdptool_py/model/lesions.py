@@ -13,7 +13,7 @@ from pdptool_py.model.records import Flags, LesionRecord, checked_flags, drawn
 from pdptool_py.model.rows import frozen
 from pdptool_py.model.stream import SEED, new_seed
 from pdptool_py.model.values import Option
-from pdptool_py.model.wiring import Pool, Projection, part_at
+from pdptool_py.model.wiring import Pool, Pools, Projection, part_at
 
 FRACTION = Option("fraction", "number", None, "The share of units or links to take", 0, 1)
 
@@ -77,6 +77,15 @@ class Lesion:
         cut, part = self._record.cut, part_at(self._owner, self._record.key)
         what = "units" if isinstance(part, Pool) else "links"
         return f"<Lesion of {cut.sum()} of {cut.size} {what} in {part}{', healed' * self.healed}>"
+
+
+def part_named(
+    pools: Pools, pool: str | int | Pool | Projection, frompool: str | int | Pool | None
+) -> Pool | Projection:
+    if isinstance(pool, Projection):
+        frompool = pool.sender if frompool is None else frompool
+        pool = pool.receiver
+    return pools[pool] if frompool is None else pools[pool].proj_from(pools[frompool])
 
 
 def chosen(part: Pool | Projection, units: Any, links: Any, fraction: Any, seed: Any) -> Flags:

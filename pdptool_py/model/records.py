@@ -155,12 +155,13 @@ def drawn(among: Flags, fraction: float, seed: int) -> Flags:
 
     They are numbered column by column. With one seed, a larger share includes a smaller one.
     """
-    stream, places = Stream(), np.flatnonzero(among.T)
+    stream, total = Stream(), np.count_nonzero(among)
     stream.seed(seed)
-    count = math.floor(fraction * len(places) + 0.5)
-    chosen = np.zeros(among.size, bool)
-    if count:
-        chosen[places[np.argpartition(stream.rand(len(places)), count - 1)[:count]]] = True
+    count, numbers = math.floor(fraction * total + 0.5), stream.rand(int(total))
+    chosen = numbers <= (np.partition(numbers, count - 1)[count - 1] if count else -1)
+    if total < among.size:
+        spread = np.zeros(among.shape[::-1], bool)
+        spread[among.T], chosen = chosen, spread
     return frozen(np.ascontiguousarray(chosen.reshape(among.shape[::-1]).T))
 
 

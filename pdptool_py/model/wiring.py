@@ -10,6 +10,7 @@ import math
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, KeysView, Sequence
+from functools import reduce
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, SupportsIndex, TypeVar, overload
 
 import numpy as np
@@ -80,7 +81,7 @@ class _Part:
 
     def _lesioned(self, keys: Iterable[Key]) -> Flags | None:
         cuts = [lesion.cut for lesion in self.owner.lesions if lesion.key in keys]
-        return frozen(np.logical_or.reduce(cuts)) if cuts else None
+        return frozen(reduce(np.logical_or, cuts)) if cuts else None
 
 
 class Pool(_Part):
@@ -305,7 +306,7 @@ class Projection(_Part):
         kept = [mask for each in group if (mask := each.mask) is not None]
         if self.owner.lesions and (cut := self._lesioned([x.key for x in group])) is not None:
             kept.append(~cut)
-        return frozen(np.logical_and.reduce(kept)) if kept else None
+        return frozen(reduce(np.logical_and, kept)) if kept else None
 
     def __getitem__(self, units: tuple[Any, Any]) -> Any:
         """The weights to these receivers from these senders, by name or place."""

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import operator
 import warnings
 import weakref
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pdptool_py.errors import DivergenceError, OptionError, PDPError, PDPWarning
 from pdptool_py.programs.base import PROCESSES, TEST, TRAIN
+from pdptool_py.running import collapse
 from pdptool_py.running.interrupts import interrupts_held
 from pdptool_py.running.observers import EPOCH, PATTERN, Observer
 from pdptool_py.running.progress import Progress
@@ -18,6 +20,7 @@ from pdptool_py.running.recording import start_recording
 from pdptool_py.running.request import Request
 from pdptool_py.running.results import EPOCH_BYTES, History, Recording, TestResult
 from pdptool_py.running.simulation import Simulation
+from pdptool_py.running.single_steps import OVERFLOW, SingleSteps
 
 if TYPE_CHECKING:
     from pdptool_py._fast import Machine
@@ -50,12 +53,14 @@ class Runner(Simulation):
     """A simulation that can be run and observed. Observers are given the network that holds it."""
 
     __slots__ = (
+        "_baseline",
         "_network",
         "_observers",
         "_passes",
         "_progress",
         "_recording",
         "_running",
+        "_single_steps",
         "_stopping",
         "_told",
         "training_calls",
@@ -71,6 +76,8 @@ class Runner(Simulation):
         self._passes = (0, 0)  # of the run in hand: done, and wanted
         self._stopping, self.training_calls = False, 0
         self._told: set[str] = set()
+        self._single_steps: SingleSteps | None = None
+        self._baseline: tuple[object, collapse.Baseline | None] = (None, None)  # and its basis
 
     @property
     def network(self) -> Network:
@@ -106,7 +113,47 @@ class Runner(Simulation):
                     history = self._conduct(engine, request, stopping)
             else:
                 history = self._conduct(engine, request, stopping)
-            return history if request.process == TRAIN else self._test_result(engine)
+            if request.process == TEST:
+                return self._test_result(engine)
+            patterns = self.store.bound[TRAIN]
+            if patterns and patterns.target_rows.width >= collapse.FEWEST_OUTPUTS and len(history):
+                self._warn_of_collapse(history)
+            return history
+
+    def _warn_of_collapse(self, history: History) -> None:
+        patterns, options = self.patterns_for(TRAIN), self._trainopts
+        if patterns is None or "tce" not in self.program.history or not options["lflag"]:
+            return
+        basis = (patterns, self.restarts, options["trainmode"])
+        if self._baseline[0] != basis:
+            self._baseline = (basis, collapse.baseline(patterns, self.pool, basis[2] != "rtrain"))
+        baseline = self._baseline[1]
+        if baseline is not None and baseline.has_collapsed(
+            history.tss[-1], history.tce[-1], self.pool
+        ):
+            self._baseline = (basis, None)  # once is enough
+            warnings.warn(collapse.WARNING, PDPWarning, stacklevel=4)
+
+    def single_steps(self) -> SingleSteps:
+        steps, basis = self._single_steps, (self.records, *map(self.patterns_for, (TRAIN, TEST)))
+        if steps is None or not all(map(operator.is_, basis, steps.basis)):
+            steps = self._single_steps = SingleSteps(self, basis)
+        return steps
+
+    def ready_for_one_step(self, learns: bool = False) -> Any:
+        """The engine, for an input of the user's. Hold the lock."""
+        if self._running is not None and (learns or self._running.process == TEST):
+            raise PDPError("A callback can present inputs during training, but nothing else.")
+        store = self.up_to_date()
+        if store.written:
+            store.carry_writes(TEST)
+        self.shown_patterns = None
+        return store.engine
+
+    def note_training(self) -> None:
+        self.trained = True
+        self.training_calls += 1
+        self._edits += 1
 
     def _conduct(self, engine: Machine, request: Request, outer_is_stopping: bool) -> History:
         """However the run ends, hand back to the one that it interrupted, or finish the logs."""
@@ -179,7 +226,7 @@ class Runner(Simulation):
                 if observer.on_progress is not None:
                     observer.on_progress(self.network, History(rows[-1], self.program.history))
         if outcome == DIVERGED:
-            raise divergence(engine)
+            raise divergence(engine) if process == TRAIN else DivergenceError(OVERFLOW)
         if self._progress is not None and process == TRAIN and not engine.under_way(TRAIN):
             self._progress.note_epoch(engine)
         if self._store is not None and self._store.loans and outcome == PAUSED:

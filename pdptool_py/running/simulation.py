@@ -297,27 +297,32 @@ class Simulation(Design):
 
     def ready(self, process: int, patterns: Patterns | None = None) -> Machine:
         """The engine, up to date with the description and ready to run. Hold the lock."""
-        store = self.store
         if patterns is None:
             patterns = self.patterns_for(process)
         if patterns is None:
             patterns = self.program.own_input
-        if not self._configured:
-            self._configure(store)
+        store = self.up_to_date()
         if patterns is None:
             kind = PROCESSES[process]
             raise PatternError(
                 f"There are no patterns to {kind} on: use loadpattern(..., usefor={kind!r})."
             )
-        if self._old_loans:
-            self._check_old_loans()
-        if store.loans:
-            self.recall_loans()
         if self._checked[process] is not patterns:
             self._bind(store, process, patterns)
         if store.written and process == TRAIN:  # a test takes them once it has begun
             store.carry_writes(TRAIN)
         return store.engine
+
+    def up_to_date(self) -> Store:
+        """With the present options, and with all that was borrowed taken back. Hold the lock."""
+        store = self.store
+        if not self._configured:
+            self._configure(store)
+        if self._old_loans:
+            self._check_old_loans()
+        if store.loans:
+            self.recall_loans()
+        return store
 
     def _configure(self, store: Store) -> None:
         pools = self.pool

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.records import Flags, Key
@@ -44,6 +45,7 @@ class Store:
         "_npools",
         "bound",
         "engine",
+        "healed_matrices",
         "leaders",
         "loans",
         "matrix_of",
@@ -60,7 +62,8 @@ class Store:
         self.loans: dict[Field, Loan] = {}
         self.written: dict[Field, Floats] = {}
         self.bound: list[Patterns | None] = [None, None]
-        self._cut: dict[int, Flags] = {}  # by matrix
+        self.healed_matrices = program.matrices + program.private_matrices
+        self._cut: dict[int, NDArray[np.intp]] = {}  # places in each flattened matrix
         self._beneath: dict[tuple[str, int], Floats] = {}  # the values that cut links had
         copybacks = [each.key for each in pools.projections() if not each.has_weights]
         self._in_loops = {pool for key in copybacks for pool in key}
@@ -82,32 +85,34 @@ class Store:
         if len(key) == 1:
             self.engine.write_vector(name, key[0], self.engine.shown, values)
         else:
-            cut = self._cut.get(index := self.matrix_of[key])
-            self.engine.write_matrix(
-                name, index, values if cut is None else np.where(cut, 0, values)
-            )
+            if (index := self.matrix_of[key]) in self._cut:
+                values = values.copy()
+                values.reshape(-1)[self._cut[index]] = 0
+            self.engine.write_matrix(name, index, values)
 
     # Cut links. The engine holds 0 for them, and healing needs what they were.
 
     def read_intact(self, name: str, key: Key) -> Floats:
         values, index = self.read(name, key), self.matrix_of[key]
-        if index in self._cut:
-            values[self._cut[index]] = self._beneath[name, index]
+        if (name, index) in self._beneath:
+            values.reshape(-1)[self._cut[index]] = self._beneath[name, index]
         return values
 
     def write_intact(self, name: str, key: Key, values: Floats) -> None:
         if (index := self.matrix_of[key]) in self._cut:
-            self._beneath[name, index] = values[self._cut[index]]
+            self._beneath[name, index] = values.take(self._cut[index])
         self.write(name, key, values)
 
     def set_live(self, key: Key, live: Flags | None) -> None:
-        names, index = self.program.matrices + self.program.private_matrices, self.matrix_of[key]
-        intact = {name: self.read_intact(name, key) for name in names}
+        index = self.matrix_of[key]
+        intact = {name: self.read_intact(name, key) for name in self.healed_matrices}
         self._cut.pop(index, None)
+        self._beneath = {x: y for x, y in self._beneath.items() if x[1] != index}
         if live is not None:
-            self._cut[index] = ~live
+            self._cut[index] = np.flatnonzero(~live)
         for name, values in intact.items():
-            self.write_intact(name, key, values)
+            if name == "weight" or values.any():
+                self.write_intact(name, key, values)
 
     # Loans.
 
@@ -122,7 +127,7 @@ class Store:
             if key == (0,):
                 loan.array.flags.writeable = False
         elif self._cut and (cut := self._cut.get(self.matrix_of.get(key, -1))) is not None:
-            loan.array[cut] = 0
+            loan.array.put(cut, 0)
         return loan.array
 
     def assign(self, name: str, key: Key, values: Floats) -> None:
