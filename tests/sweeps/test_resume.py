@@ -123,14 +123,19 @@ def test_a_newer_format_and_an_empty_folder_are_named(tmp_path):
         pdp.load_sweep(tmp_path)
 
 
-@pytest.mark.parametrize("version", ["version1"])
-def test_a_stored_folder_opens_and_resumes(version, tmp_path):
+@pytest.mark.parametrize(
+    ("version", "words"), [("version1", ["abc", "cba"]), ("version2", ["abc" * 450])]
+)
+def test_a_stored_folder_opens_and_resumes(version, words, tmp_path):
+    def stored(seed):
+        return build(seed, words=words)
+
     folder = shutil.copytree(Path(__file__).with_name(version), tmp_path / "runs")
     (saved,) = pdp.load_sweep(folder).runs
     assert (saved.condition, saved.seed, saved.network.epochno) == ({"lrate": 0.1}, 1, 3)
     before = files(folder)
     plan = PLAN | {"grid": {"lrate": [0.1, 0.2]}}
-    resumed, fresh = pdp.sweep(build, folder=folder, **plan), pdp.sweep(build, **plan)
+    resumed, fresh = pdp.sweep(stored, folder=folder, **plan), pdp.sweep(stored, **plan)
     assert before.items() <= files(folder).items() and len(pdp.load_sweep(folder).runs) == 4
     for name in ("epoch", "tss", "test_tss"):
         np.testing.assert_allclose(resumed.table[name], fresh.table[name], 1e-10)
