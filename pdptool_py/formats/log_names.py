@@ -84,14 +84,16 @@ def set_aside(path: Path, then_create: bool = False) -> None:
     """Keep a file that is already there under a numbered name, unless it is empty."""
     if path.is_dir():
         raise FileError(path, "this is a folder")
-    kept = []
+    kept, deadline = [], time.monotonic() + 1
     while not _created(path) if then_create else os.path.lexists(path):
         kept.append(_new_numbered_file(path))
         try:
             os.replace(path, kept[-1])
         except OSError as error:
             kept.pop().unlink()
-            if not isinstance(error, FileNotFoundError):  # another process was quicker
+            # Another process moved it first or, on Windows, has it open to add a row.
+            is_busy = os.name == "nt" and time.monotonic() < deadline
+            if not (isinstance(error, FileNotFoundError) or is_busy):
                 raise
     for each in kept:
         if each.stat().st_size:

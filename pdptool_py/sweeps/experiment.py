@@ -30,14 +30,15 @@ _users_code_lock = threading.RLock()  # a Dask worker's threads share the curren
 def _isolated(current: Network | None, *seeds: int) -> Iterator[None]:
     """Give a user's function a current network and random stream that are its run's alone."""
     with _users_code_lock:
-        network, state = Session.current, shared().get_state()
+        network = Session.current
+        state: Any = shared().get_state()
         Session.current = current
         shared().seed(seeds)
         try:
             yield
         finally:
             Session.current = network
-            shared().set_state(state)
+            shared().set_state((state[0], state[1].tolist(), *state[2:]))  # a list is quicker
 
 
 def _parameters_of(build: Callable[..., Network], names: Iterable[str]) -> tuple[str, ...]:

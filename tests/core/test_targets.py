@@ -61,14 +61,15 @@ def test_negative_codes_are_refused_for_logistic_outputs():
         net.train(1)
 
 
-@pytest.mark.parametrize("program", ["bp", "srn"])
+@pytest.mark.parametrize("program", ["bp", "srn", "rbp"])
 @pytest.mark.parametrize("actfunction", ["tanh", "linear", "relu"])
 def test_other_units_take_negative_targets_as_values(program, actfunction):
     targets = np.array([-1, -0.5, 3, np.nan])
     net = loaded(program, targets)
     net.pool["output"].actfunction = actfunction
     result = net.test()
-    assert result.tss == pytest.approx(np.nansum((targets - result.output.ravel()) ** 2))
+    assert set(result.target.ravel()) >= {-1, -0.5, 3}
+    assert result.tss == pytest.approx(np.nansum((result.target - result.output) ** 2))
     net.pool["output"].actfunction = "logistic"
     with pytest.raises(pdp.PatternError, match="cannot reach"):
         net.test()
