@@ -31,6 +31,7 @@ from pdptool_py.matlab.core.values import (
     text,
     texts,
 )
+from pdptool_py.matlab.hints import RESPELT
 from pdptool_py.matlab.library.disk import found
 from pdptool_py.matlab.library.registry import FUNCTIONS, function
 from pdptool_py.matlab.library.system import Quit
@@ -170,10 +171,13 @@ def _in_workspace(
         if isinstance(stop, Quit):
             raise
     finally:
+        respelt = namespace.get(RESPELT, {})
         made = {
             name: copy(value)
             for name, value in namespace.items()
-            if value is not before.get(name) and (value is None or is_variable(name, value))
+            if value is not before.get(name)
+            and (value is None or is_variable(name, value))
+            and respelt.get(name, ...) is not value
         }
         refuse_hidden_functions((x for x, y in made.items() if is_variable(x, y)), workspace)
         workspace.update(made)

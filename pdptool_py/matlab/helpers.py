@@ -22,7 +22,7 @@ from pdptool_py.matlab.core.values import (
     grid,
     integer,
     is_cell,
-    is_char,
+    is_text,
     like,
     number,
     objects,
@@ -62,14 +62,14 @@ def sizes(value: Value, nargout: int) -> tuple[int, ...]:
 
 def label(subject: Value) -> str | float | None:
     """The subject of a `switch`, for Python's `match`. `[]` matches no case."""
-    return text(subject) if is_char(subject) else number(subject) if count(subject) else None
+    return text(subject) if is_text(subject) else number(subject) if count(subject) else None
 
 
 def is_any_of(subject: Value, *labels: Value) -> bool:
     """Whether a `case` with these labels is chosen."""
     choices = [x for case in labels for x in (contents(case, ":") if is_cell(case) else [case])]
     wanted = label(subject)
-    return any(label(x) == wanted for x in choices if is_char(x) or count(x) == 1)
+    return any(label(x) == wanted for x in choices if is_text(x) or count(x) == 1)
 
 
 def plain(member: Value) -> Value:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import importlib
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any
 
 from pdptool_py.matlab.core.values import UnsupportedError
 from pdptool_py.matlab.session import session
-from pdptool_py.matlab.translate.code import matlab_name, module_name, python_name
+from pdptool_py.matlab.translate.code import Style, matlab_name, module_name, python_name
 from pdptool_py.matlab.translate.module import MARK, Translation, translate
 from pdptool_py.matlab.translate.project import Project, Source
 from pdptool_py.matlab.translate.scope import Inherited
@@ -67,7 +68,11 @@ def compiled_file(path: Path, inherited: Inherited | None = None) -> Program:
         project = project_at(path.parent)
         project.add_folders_of(project.source(path))
         source = project.source(path)
-        state.programs[key] = _program(translate(source, project, inherited), source, path)
+        state.programs[key] = _program(
+            translate(source, project, inherited, Style(observing=state.observer is not None)),
+            source,
+            path,
+        )
     program: Program = state.programs[key]
     return program
 
@@ -75,11 +80,16 @@ def compiled_file(path: Path, inherited: Inherited | None = None) -> Program:
 def execute(program: Program, namespace: dict[str, Any]) -> None:
     def importing(name: str, *details: Any) -> Any:
         if name in program.translation.imports:
-            return _module(program.translation.imports[name])
+            path = program.translation.imports[name]
+            # An `eval` in a port must share the ported function's persistent variables.
+            return importlib.import_module(name) if ported_function(path.stem) else _module(path)
         module = builtins.__import__(name, *details)
         return _Hooked(module) if session().hooks and name.startswith("pdptool_py") else module
 
-    namespace["__builtins__"] = vars(builtins) | {"__import__": importing}
+    namespace["__builtins__"] = vars(builtins) | {
+        "__import__": importing,
+        "observer_": session().observer,
+    }
     namespace["__file__"] = str(program.path or "")
     exec(program.code, namespace)
 
@@ -108,9 +118,9 @@ def _module(path: Path) -> ModuleType:
 
 def ported_file(name: str) -> Path | None:
     """For ported code, the ported file of this name beside it."""
-    folder = session().ported_folder
-    path = folder and folder / f"{module_name(name)}.py"
-    if path is None or not path.is_file():
+    paths = (folder / f"{module_name(name)}.py" for folder in session().ported_folders)
+    path = next(filter(Path.is_file, paths), None)
+    if path is None:
         return None
     with open(path, encoding="utf-8") as file:
         return path if file.readline().startswith(MARK) else None
@@ -132,3 +142,14 @@ def run_ported(path: Path, namespace: dict[str, Any]) -> None:
 def function_in(path: Path) -> Callable[..., Any]:
     function: Callable[..., Any] = getattr(_module(path), python_name(path.stem))
     return function
+
+
+def use_folders(file: str, *folders: str) -> None:
+    """Let a ported file call the ports that are in these folders, which are relative to its own."""
+    places = (str((Path(file).parent / folder).resolve()) for folder in folders)
+    sys.path += [place for place in places if place not in sys.path]
+    session().ported_folders += [
+        Path(file).parent / x
+        for x in folders
+        if Path(file).parent / x not in session().ported_folders
+    ]

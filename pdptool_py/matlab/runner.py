@@ -33,12 +33,15 @@ def run_script(
     `hooks` stand in for commands and MATLAB functions by name. Each is called as
     `hook(original, *arguments, **keywords)`.
     """
+    return run_in(Session(Path(path).stem, hooks or {}, octave), path)
+
+
+def run_in(state: Session, path: FilePath) -> dict[str, Any]:
     given = Path(path)
     with naming_failures(given):
         script = given.absolute().parent.resolve(strict=True) / given.name
         script.stat()
-    state = Session(script.stem, hooks or {}, octave)
-    namespace = _run_in(state, script, given, chdir(script.parent))
+    namespace = _namespace_after(state, script, given, chdir(script.parent))
     variables = variables_in(vars(state.global_variables)) | variables_in(namespace)
     variables |= {x: tidy(y) for x, y in variables.items() if isinstance(y, np.ndarray)}
     return ({"net": commands.current()} if netview.has_network() else {}) | variables
@@ -57,10 +60,10 @@ def run_example(name: str) -> None:
         programs=_examples.programs,
         line_maps=_examples.line_maps,
     )
-    _run_in(state, EXAMPLES / f"{name}.m", EXAMPLES / f"{name}.m", nullcontext())
+    _namespace_after(state, EXAMPLES / f"{name}.m", EXAMPLES / f"{name}.m", nullcontext())
 
 
-def _run_in(
+def _namespace_after(
     state: Session, script: Path, shown: Path, place: AbstractContextManager[None]
 ) -> dict[str, Any]:
     namespace: dict[str, Any] = {}

@@ -1,10 +1,13 @@
 """What ported code imports as `ml`: MATLAB's functions by their own names, and these helpers.
 
-Users keep ported code, so a name here stays for good.
+Users keep ported code, so a name here stays for good. Editors read `runtime.pyi`, which
+`docs/make_stubs.py` writes.
 """
 
 # ruff: noqa: F401
 import warnings
+
+from numpy.exceptions import ComplexWarning
 
 from pdptool_py.console import write_utf8_when_redirected
 from pdptool_py.matlab.callers import assignin, evalin
@@ -19,7 +22,7 @@ from pdptool_py.matlab.core.reading import (
     part,
     position,
 )
-from pdptool_py.matlab.core.values import Struct, copy, empty, holds, truth
+from pdptool_py.matlab.core.values import String, Struct, copy, empty, holds, integer, number, truth
 from pdptool_py.matlab.core.writing import append, put, remove
 from pdptool_py.matlab.dynamic import (
     ask,
@@ -50,8 +53,10 @@ from pdptool_py.matlab.helpers import (
     unsupported,
     without_suffix,
 )
+from pdptool_py.matlab.hints import checked, expect, expect_real, expect_variables
 from pdptool_py.matlab.library.disk import on_path
 from pdptool_py.matlab.library.registry import FUNCTIONS
+from pdptool_py.matlab.loader import use_folders
 from pdptool_py.matlab.netview import has_network, kept, put_in_network, restore, snapshot
 from pdptool_py.matlab.translate.code import attribute_name
 from pdptool_py.matlab.workspace import (
@@ -70,3 +75,5 @@ write_utf8_when_redirected()
 
 # MATLAB gives Inf and NaN without remark.
 warnings.filterwarnings("ignore", category=RuntimeWarning, module=r"pdptool_py\.matlab\.")
+# A complex number that reaches code written for real ones must not lose its imaginary part.
+warnings.filterwarnings("error", category=ComplexWarning)

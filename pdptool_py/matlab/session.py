@@ -33,8 +33,9 @@ class Session:
     functions: dict[Hashable, Callable[..., Any] | None] = field(default_factory=dict)
     line_maps: dict[str, tuple[Path | None, list[int]]] = field(default_factory=dict)
     endings: dict[str, Callable[[], None]] = field(default_factory=dict)
+    observer: Any = None  # is told the variables' values, for `pdptool port --observe`
     octave_process: Any = None
-    ported_folder: Path | None = None  # where ported code finds the scripts that it calls
+    ported_folders: list[Path] = field(default_factory=list)  # where a port finds other ports
     normal_stream: Any = None  # after randn('state', seed)
     long_format: bool = False
     warnings_on: bool = True
@@ -62,7 +63,7 @@ def session() -> Session:
 def _python_session() -> Session:
     program = Path(sys.argv[0])
     name, folder = (program.stem, program.parent) if program.suffix == ".py" else ("matlab", Path())
-    state = Session(name, ported_folder=folder.resolve())
+    state = Session(name, ported_folders=[folder.resolve()])
     atexit.register(state.end)
     return state
 
@@ -73,10 +74,10 @@ def current_hooks() -> Mapping[str, Hook]:
 
 
 @contextmanager
-def running(new: Session) -> Iterator[None]:
+def running(new: Session) -> Iterator[Session]:
     token = _running.set(new)
     try:
-        yield
+        yield new
     finally:
         try:
             new.end()

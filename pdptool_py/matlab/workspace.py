@@ -38,6 +38,7 @@ from pdptool_py.matlab.library.registry import FUNCTIONS
 from pdptool_py.matlab.session import session
 from pdptool_py.matlab.translate.code import RESERVED, is_name, matlab_name, python_name
 from pdptool_py.matlab.translate.commands import cleared
+from pdptool_py.matlab.translate.hinting import IMPORTED
 from pdptool_py.matlab.translate.scope import table_name
 from pdptool_py.network import Network
 
@@ -81,7 +82,8 @@ def is_variable(name: str, value: Value) -> bool:
         and matlab_name(name) == name
         and name[:-1].rstrip("0123456789") in TEMPORARIES
     )
-    return not (temporary or name in RESERVED or is_named_function(name, value))
+    is_hint = name in IMPORTED and (isinstance(value, type) or type(value).__module__ == "typing")
+    return not (temporary or is_hint or name in RESERVED or is_named_function(name, value))
 
 
 def is_set(name: str, value: Value) -> bool:

@@ -228,6 +228,25 @@ def walk(nodes: object) -> Iterator[Node]:
             waiting.extend(reversed(vars(item).values()))
 
 
+def same(a: object, b: object) -> bool:
+    """Whether two nodes are written alike."""
+    if isinstance(a, Node) and type(a) is type(b):
+        return all(x == "line" or same(y, vars(b)[x]) for x, y in vars(a).items())
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and all(map(same, a, b))
+    return a == b
+
+
+def children(node: Node) -> Iterator[Node]:
+    waiting = list(vars(node).values())
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, list):
+            waiting += item
+        elif isinstance(item, Node):
+            yield item
+
+
 def chain(expression: Expression) -> tuple[Expression, list[Index | Field]]:
     """Split `a.b(1).c` into its root `a` and the steps that follow, from left to right."""
     steps: list[Index | Field] = []

@@ -3,15 +3,21 @@
 import io
 import re
 import subprocess
-from contextlib import redirect_stdout
+import sys
+import warnings
+from contextlib import chdir, redirect_stdout
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 from support import needs_program
 
 import pdptool_py as pdp
+from pdptool_py.matlab import porting
 from pdptool_py.matlab.core import values
 from pdptool_py.matlab.core.matfiles import read_variables
+from pdptool_py.matlab.session import Session, running
+from pdptool_py.matlab.workspace import variables_in
 
 DRIVER = """
 1;
@@ -72,6 +78,28 @@ def here(path):
     except pdp.FileError as error:
         return Outcome("", str(error), {})
     return Outcome(printed.getvalue(), "", variables)
+
+
+def ported(path):
+    """The outcome of the script's port, which is written for the types that it has."""
+    result = porting.port([path], path.parent, tidy=False)
+    folder = path.with_suffix("")
+    folder.mkdir()
+    for source, python in result.python.items():
+        (folder / result.places[source]).write_text(python)
+    namespace, printed = {}, io.StringIO()
+    try:
+        with (
+            redirect_stdout(printed),
+            chdir(path.parent),
+            mock.patch.object(sys, "path", [str(folder), *sys.path]),
+            warnings.catch_warnings(action="ignore"),
+            running(Session(octave=False, ported_folders=[folder])) as state,
+        ):
+            exec(compile(result.python[path], folder / f"{path.stem}.py", "exec"), namespace)
+    except (Exception, values.UnsupportedError) as error:
+        return Outcome("", f"{error!r} in\n{result.python.get(path)}", {})
+    return Outcome(printed.getvalue(), "", variables_in(vars(state.global_variables) | namespace))
 
 
 def same(ours, theirs):

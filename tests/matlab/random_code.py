@@ -295,3 +295,132 @@ assignin('caller', name, value);
 function value = peek#(text)
 value = evalin('caller', text);
 """
+
+
+class Modeller(Generator):
+    """Code in which sizes fit, as in a model, so that ports have much to infer."""
+
+    def number(self, depth):
+        if depth == 0:
+            return self.pick(
+                "x", "n", "2", "0.5", "0", "r(2)", "c(end)", "A(1, n)", "P.k", "r(t)", "c(p(t))"
+            )
+        a, b = self.number(depth - 1), self.number(depth - 1)
+        r, c = self.row(depth - 1), self.column(depth - 1)
+        some = self.pick("1:t", "t:n", "2:end", "p", "[1 t]", "find(c > 0)", "t:-1:1", "1:2:end")
+        measure = self.pick(
+            "sum", "mean", "max", "min", "norm", "numel", "length", "std", "prod", "nnz"
+        )
+        return self.pick(
+            f"({a} {self.pick('+', '-', '*', '/')} {b})",
+            f"({a} + ({b} > 1))",
+            f"{measure}({self.pick(r, c)})",
+            f"({r} * {c})",
+            f"dot({r}, {c})",
+            f"{self.pick('floor', 'ceil', 'round', 'abs', 'tanh', 'sign')}({a})",
+            f"{self.pick('max', 'min')}({a}, {b})",
+            f"{self.pick('mod', 'rem')}(t {self.pick('+', '-')} 3, {self.pick('2', 'n')})",
+            f"sqrt(abs({a}))",
+            f"({a}) ^ 2",
+            f"sum({self.pick('r', 'c')}({self.pick(r, c)} > 1))",
+            f"sum({self.pick(r, c)} > 1)",
+            f"sum(r({some}))",
+            f"double({self.pick('any', 'all', 'isempty')}({r} > 0))",
+        )
+
+    def row(self, depth):
+        if depth == 0:
+            return self.pick(
+                "r", "r", "p", "P.w", "A(t, :)", "(1:n)", "ones(1, n)", "r(p)", "r(end:-1:1)"
+            )
+        a, r, A = self.number(depth - 1), self.row(depth - 1), self.matrix(depth - 1)
+        return self.pick(
+            f"({r} {self.pick('+', '-', '.*', './')} {self.pick(a, self.row(depth - 1))})",
+            f"({a} * ({r} > 1))",
+            f"({r} * {A})",
+            f"({self.column(depth - 1)})'",
+            f"{self.pick('cumsum', 'sort', 'fliplr', 'abs', 'floor', 'tanh')}({r})",
+            f"{self.pick('sum', 'mean', 'max')}({A})",
+            f"[{a}, r(1:n - 1)]",
+            f"[r(2:end), {a}]",
+            f"repmat({a}, 1, n)",
+            f"zeros(size({r}))",
+        )
+
+    def column(self, depth):
+        if depth == 0:
+            return self.pick("c", "c", "A(:, t)", "r(:)", "c(p)", "ones(n, 1)", "A(p, 1)")
+        c, A = self.column(depth - 1), self.matrix(depth - 1)
+        other = self.pick(self.number, self.column)(depth - 1)
+        return self.pick(
+            f"({c} {self.pick('+', '.*')} {other})",
+            f"({A} * {c})",
+            f"({self.row(depth - 1)})'",
+            f"{self.pick('sum', 'mean')}({A}, 2)",
+            f"max({A}, [], 2)",
+            f"diag({A})",
+            f"{self.pick('cumsum', 'sort', 'flipud')}({c})",
+            f"[{self.number(depth - 1)}; c(2:n)]",
+        )
+
+    def matrix(self, depth):
+        if depth == 0:
+            return self.pick("A", "A", "(eye(n) + 0)", "A(p, :)", "A(:, p)", "zeros(n)")
+        A, r, c = self.matrix(depth - 1), self.row(depth - 1), self.column(depth - 1)
+        return self.pick(
+            f"({c} * {r})",
+            f"({A} - {self.pick(r, c, self.number(depth - 1))})",
+            f"({A} * {self.matrix(depth - 1)})",
+            f"({A})'",
+            f"repmat({r}, n, 1)",
+            f"(diag({self.pick(r, c)}) + 0)",
+            f"[{r}; A(2:end, :)]",
+            f"[A(:, 2:n), {c}]",
+            f"reshape({A}, n, n)",
+        )
+
+    def step(self):
+        depth, place = self.pick(0, 1, 1, 2), self.pick("t", "p(t)", "end", "1:t", "[1 2]")
+        a, r, c, A = (
+            f"tanh({x(depth)})" if depth else x(0)
+            for x in (self.number, self.row, self.column, self.matrix)
+        )
+        return self.pick(
+            f"x = {a};",
+            f"r = {r};",
+            f"c = {c};",
+            f"A = {A};",
+            f"P.w = {r};",
+            f"{self.pick('r', 'c', 'A', 'P.w')}({place}) = {a};",
+            f"r(p(t)) = r(p(t)) + {a};",
+            f"A({self.pick('t, :', ':, t', 'p(t), 1:n')}) = {self.pick(r, c, a)};",
+            f"{self.pick('r(r > 0)', 'c(r > 0)', 'A(A > 0)', 'A(c > 0, :)')} = {a};",
+            f"[x, best] = max({self.pick(r, c)}); r(best) = 0;",
+            f"if t > 1, r(t - 1) = {a}; end",
+            f"if t < n, c(t + 1) = {a}; end",
+            f"grown = [grown, {self.pick(a, r)}];",
+            f"grown(end + 1) = {a};",
+            f"trace(t{self.pick('', ' + 1')}) = {a};",
+            f"seen(t) = {a} > 0;",
+            f"kept({self.pick('t, :', ':, t')}) = r;" if self.pick(0, 1) else "p = fliplr(p);",
+            f"for u = 1:2, pairs(t, u) = u * {a}; end",
+        )
+
+    def model(self):
+        size = self.pick(2, 3, 4)
+        start = (
+            f"n = {size}; x = 0.25; r = cos(1:n); c = sin(1:n)' * 2; A = c * r + eye(n);\n"
+            "p = [2:n, 1]; P.k = 3; P.w = r + 1;"
+        )
+        first = self.pick("", "", "trace(1) = 7;", "trace = [];", "trace = zeros(1, n);")
+        steps = "\n".join(self.step() for _ in range(self.random.randint(2, 5)))
+        loop = f"grown = []; {first}\nfor t = 1:n\n{steps}\nend"
+        if self.pick(0, 0, 1):
+            return f"{start}\n{loop}"
+        if self.pick(0, 0, 1):
+            after = "for j = 1:n, x = x + r(p(j)) / n; end"
+            return f"{start}\nloop#\n{after}\n%%% loop#\n{loop}"
+        made = [x for x in ("trace", "seen", "kept", "pairs") if f"{x}(" in steps]
+        outputs = ", ".join(["x", "r", "c", "A", "P", "grown", *made])
+        call = f"[{outputs}] = model#(n, x, r, c, A, p, P)"
+        return f"{start}\nbefore = {{r, c, A, P}};\n{call};\n%%% model#\nfunction {call}\n{loop}"

@@ -130,3 +130,40 @@ def test_a_name_that_addpath_will_bring_is_not_missing(run):
 
 def test_a_block_comment_after_a_comment_is_not_run(run):
     assert run("x = 1; % one\n% two\n%{\nx = 2;\n  %{\n  %}\nx = 3;\n%}\ny = x;")["y"] == 1
+
+
+def test_complex_numbers_pass_through_typed_code_and_functions(run):
+    source = """
+v = zeros(1, 2); v(2) = sqrt(-4) + 1; w = v'; u = v.'; small = v < 1;
+z = turned([1 2] * 1i); y = (-8) ^ (1 / 3) * exp(-i * pi / 3);
+function z = turned(x)
+z = zeros(2, 1); z(:) = (x + 1)';
+end"""
+    made = run(source)
+    assert (made["w"][1, 0], made["u"][1, 0]) == (1 - 2j, 1 + 2j)
+    assert (made["small"].tolist(), made["z"].tolist()) == ([True, False], [[1 - 1j], [1 - 2j]])
+    assert made["y"] == pytest.approx(2)
+
+
+def test_a_string_is_one_value(run):
+    source = """
+name = "unit" + 3; n = [numel(name), numel(char(name)), strlength(name), measured("ab")];
+switch name, case "unit3", chosen = 1; otherwise, chosen = 0; end
+s.("a") = 2; kind = class(sprintf("%d", 1)); r = sort([1 2], "descend");
+function n = measured(x)
+n = length(x);
+end"""
+    made = run(source)
+    assert (made["n"].tolist(), made["chosen"], made["kind"]) == ([1, 5, 5, 1], 1, "string")
+    assert (made["s"].a, made["r"].tolist()) == (2, [2, 1])
+
+
+def test_input_parser_takes_methods_and_name_value_arguments(run):
+    source = """
+y = scaled(2, by=5) + scaled(1);
+function y = scaled(x, varargin)
+p = inputParser; p.KeepUnmatched = true; p.addRequired('x'); p.addParameter('by', 3, @(v) v > 0);
+p.parse(x, varargin{:});
+y = p.Results.x * p.Results.by;
+end"""
+    assert run(source)["y"] == 13

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from matlab.comparing import disagreements
-from matlab.random_code import Generator
+from matlab.comparing import disagreements, ported
+from matlab.random_code import Modeller
 
 # Where Octave departs from MATLAB: it multiplies 3-D arrays, lets any value into no places, and
 # refuses to leave an empty array out of a concatenation.
@@ -16,8 +16,9 @@ KINDS = {  # how many are made, and how many of those at least run to their end 
     "expressions": (1500, 1000, lambda code: code.with_values(f"y = {code.expression()};")),
     "reading": (800, 450, lambda code: code.with_values(code.reading())),
     "writing": (800, 400, lambda code: code.with_values(code.writing())),
-    "programs": (400, 250, Generator.program),
-    "files": (40, 40, Generator.files),
+    "programs": (400, 250, Modeller.program),
+    "files": (40, 40, Modeller.files),
+    "models": (60, 60, Modeller.model),
     "eval": (300, 150, lambda code: code.with_values(in_eval(code.writing()))),
     "eval of values": (
         300,
@@ -35,9 +36,28 @@ def in_eval(source):
 def test_random_code_agrees_with_octave(kind, tmp_path):
     """A case that fails on both sides shows little, so there is at most one for ten that run."""
     number, fewest, make = KINDS[kind]
-    code = Generator(seed=0)
+    code = Modeller(seed=0)
     sources = [make(code) for _ in range(number)]
     found, ran = disagreements(sources, tmp_path, most_failing=fewest // 10)
     assert [fault for fault in found if not OCTAVE_DIFFERS.search(fault)] == []
     assert len(found) < number / 100
     assert ran >= fewest
+
+
+@pytest.mark.parametrize(
+    ("kind", "number"),
+    [
+        ("expressions", 200),
+        ("reading", 150),
+        ("writing", 150),
+        ("programs", 40),
+        ("files", 10),
+        ("models", 100),
+    ],
+)
+def test_ports_of_random_code_agree_with_octave(kind, number, tmp_path):
+    code = Modeller(seed=1)
+    sources = [KINDS[kind][-1](code) for _ in range(number)]
+    found, ran = disagreements(sources, tmp_path, [ported], most_failing=number // 20)
+    assert [fault for fault in found if not OCTAVE_DIFFERS.search(fault)] == []
+    assert ran > number / 2

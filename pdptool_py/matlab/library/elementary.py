@@ -52,7 +52,7 @@ def _real_within(name: str, low: float, high: float = math.inf) -> Rule:
                 x = np.where(x.real > 1, x.conj(), x)
         return getattr(np, name)(x)
 
-    unary(name, rule, getattr(math, name), "each complex")
+    unary(name, rule, getattr(math, name), "each complex", python=f"np.{name}")
     return rule
 
 

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from pdptool_py.matlab.translate import calls, subscripts, types
-from pdptool_py.matlab.translate.code import Code, Freshness, call, copied, quoted
+from pdptool_py.matlab.translate import calls, hinting, operators, subscripts, types
+from pdptool_py.matlab.translate.code import Code, Freshness, call, copied, python_name, quoted
 from pdptool_py.matlab.translate.expressions import ExpressionWriter, Step, picks_several
-from pdptool_py.matlab.translate.types import ANY, Type
+from pdptool_py.matlab.translate.hinting import Hint
+from pdptool_py.matlab.translate.types import ANY, Type, Variables
 from pdptool_py.matlab_parser import tree
 
 
 class AssignmentWriter(ExpressionWriter):
+    _was_read = False  # the value reads its own target, which therefore is not past the end
+
     def assignment(self, node: tree.Assign) -> None:
         target, value = node.targets[0], node.value
         if len(node.targets) > 1:
@@ -25,10 +29,53 @@ class AssignmentWriter(ExpressionWriter):
         elif isinstance(value, tree.Name) and self.is_network(value.name):
             self.store(target, call("ml.kept", [self.network_part([])[0]]))
         else:
-            self.store(target, self.value(value))
+            self._was_read = any(tree.same(x, target) for x in _surely_read(value))
+            self.store(target, self._narrowed(target, self.value(value)))
+            self._was_read = False
+        if self.style.observing:
+            self.observe(x.name for x in node.targets if isinstance(x, tree.Name))
         if node.shown:
             for name in filter(None, map(tree.root_name, node.targets)):
                 self.emit(f"ml.show({quoted(name)}, {self.value(tree.Name(node.line, name))})")
+
+    def observe(self, names: Iterable[str]) -> None:
+        """Write code that reports these variables' values."""
+        for name in names:
+            if name in self.variables and not self.is_network(name) and not self.is_shared(name):
+                self.emit(f"observer_.see({self.site(name)!r}, lambda: {self.place(name)})")
+
+    def _narrowed(self, target: tree.Expression, value: Code) -> Code:
+        """The value, checked to be of the type that it was seen to have or that its uses need."""
+        if not (self.style.kept and isinstance(target, tree.Name)) or self.is_shared(target.name):
+            return value
+        name, known = target.name, value.type
+        if expected := self.expected(name, value):
+            return expected
+        if (
+            known.kind in ("any", "numbers")
+            and known.rank is None
+            and self.scope.assignments[name] <= 2
+            and name in self.uses.sizes
+        ):
+            return call("ml.integer", [value], hinting.INTEGER)
+        if known.single and self.style.real and name in self.uses.only_arithmetic:
+            return call("ml.number", [value], types.FLOAT)
+        return value
+
+    def expected_hint(self, name: str, known: Type, stored: Type | None = None) -> Hint | None:
+        """The type that an observed run or another file shows, if it tells more than is known."""
+        seen = self.file.facts.seen.get(self.site(name), stored)
+        if seen is None or name in self.scope.graphics or not hinting.is_vague(known):
+            return None
+        hint = hinting.hint_for(seen, name, self.uses)
+        return hint if hint and not hinting.is_vague(hint.type) and self.may_import(hint) else None
+
+    def expected(self, name: str, value: Code, stored: Type | None = None) -> Code | None:
+        if (hint := self.expected_hint(name, value.type, stored)) is None:
+            return None
+        code = call("ml.expect", [value, hint.text], hint.type)
+        is_new = hint.type.immutable or value.freshness == Freshness.ALL_NEW
+        return code if is_new else code.sharing(value.freshness, value)
 
     def _definition(self, target: tree.Name, value: tree.Lambda) -> None:
         """A `def` would look like a named function to `eval` and `who`, which a lambda does not."""
@@ -56,11 +103,15 @@ class AssignmentWriter(ExpressionWriter):
             self, value, [x.type for x in self.last_arguments], len(targets)
         )
         if results[0] == types.COUNT and tree.root_name(value) == "size":
-            code = call("ml.sizes", [self.last_arguments[0], len(targets)])
-        places, later = [], []
+            code, results = _sizes(self.last_arguments[0], len(targets))
+        given_names = {tree.root_name(x) for x in targets}
+        for name in filter(None, given_names):
+            results = [types.forgetting(x, name) for x in results]
+        places, later, whole = [], [], []
         for k, (target, result) in enumerate(zip(targets, results, strict=True), 1):
             output = replace(code, text=f"output{k}_", type=result)
-            if result.numeric and code.freshness == Freshness.NEW:
+            if result.fresh or (result.numeric and code.freshness == Freshness.NEW):
+                result = replace(result, fresh=False)
                 output = Code(output.text, result)
             if isinstance(target, tree.Ignored):
                 places.append("_")
@@ -68,13 +119,32 @@ class AssignmentWriter(ExpressionWriter):
                 self.is_network(target.name) or self.needs_copy(output, target.name)
             ):
                 places.append(self.place(target.name))
+                self.note_sharing(target.name, output)
                 self.bind(target.name, result)
+                whole.append(target.name)
             else:
                 places.append(output.text)
                 later.append((target, output))
         self.emit(f"{', '.join(places)} = {code}")
+        self.check_observed(whole)
         for target, output in later:
             self.store(target, output)
+
+    def check_observed(self, names: Iterable[str], given: Variables | None = None) -> None:
+        """Hold variables to their observed types, or to those that other files give them."""
+        only_read = []
+        for name in (x for x in names if self.style.kept and x in self.variables):
+            stored = (given or {}).get(name)
+            if name in self.uses.probed or self.is_shared(name):
+                continue
+            if given is not None and name not in self.scope.assignments:
+                if hint := self.expected_hint(name, self.variables[name], stored):
+                    only_read.append(f"{python_name(name)}={hint.text}")
+                    self.bind(name, hint.type)
+            elif checked := self.expected(name, self.read(name), stored):
+                self._store_whole(name, checked)
+        if only_read:
+            self.emit(str(call("ml.expect_variables", [self.workspace, *only_read])))
 
     def _spread(self, target: tree.Expression, value: tree.Expression) -> None:
         """`[c{1:2}] = f(x)` and `[s.name] = deal(0)`: as many outputs as there are places."""
@@ -111,7 +181,9 @@ class AssignmentWriter(ExpressionWriter):
 
     def _store_whole(self, name: str, value: Code) -> None:
         self.emit(_assigning(self.place(name), value, value.type.kind in ("number", "text")))
-        self.bind(name, value.type)
+        self.note_sharing(name, value)
+        before = self.read(name).type if name in self.variables else ANY
+        self.bind(name, value.type, before.rank is not None and before.shape == value.type.shape)
 
     def _existing(self, name: str) -> Code:
         """A variable that is about to be assigned by subscript, which may create it."""
@@ -126,6 +198,9 @@ class AssignmentWriter(ExpressionWriter):
         if not (self.is_variable(name) or self.is_open) and isinstance(first, tree.Field):
             self.emit(f"{self.place(name)} = ml.Struct()")
             self.bind(name, types.STRUCT)
+        if not (self.is_variable(name) or self.is_open) and value and _starts_array(steps, value):
+            self._store_whole(name, operators.singleton(value))
+            return
         owners: list[tuple[Type, str]] = []
         base = self._existing(name)
         while steps and base.type.kind == "struct" and isinstance(steps[0], tree.Field):
@@ -136,7 +211,12 @@ class AssignmentWriter(ExpressionWriter):
             owners.append((base.type, str(field.literal)))
             base, steps = subscripts.field(base, field), steps[1:]
             base = replace(base, type=self.with_symbols(base.text, name, base.type))
+        watched = self.style.observing and base.type.kind != "map" and len(steps) == 1
+        if watched:
+            self.emit(f"observer_.before({self.site(name)!r}, lambda: {base})")
         result, same_size = self._store_part(name, base, steps, value)
+        if watched:
+            self.emit(f"observer_.after({self.site(name)!r}, lambda: {base})")
         for owner, field_name in reversed(owners):
             result = owner.with_field(field_name, result)
         self.bind(name, result, same_size)
@@ -149,29 +229,35 @@ class AssignmentWriter(ExpressionWriter):
         if value is None:
             self.emit(f"{base} = {call('ml.remove', [base, *(text for text, _ in path)])}")
             stays = base.type.numeric and not base.type.scalar
-            return (Type(base.type.kind, planar=base.type.planar) if stays else ANY), False
+            return (
+                Type(base.type.kind, planar=base.type.planar, irregular=True) if stays else ANY
+            ), False
         elements = len(steps) == 1 and isinstance(steps[0], tree.Index) and not steps[0].braces
         if not (
             elements and (value.type.numeric or (base.type.numeric and base.type.rank))
         ) and self.needs_copy(value, name, inside=True):
             value = copied(value)
+        if not (elements and value.type.numeric):
+            self.note_sharing(name, value)
         if not steps:
             self.emit(_assigning(base.text, value, value.type.kind == "number"))
             return value.type, False
         known, chosen = base.type, path[0][1]
         appends = len(steps) == len(chosen) == 1 and chosen[0].from_end == -1
         if elements and known.kind == "map" and len(chosen) == 1:
-            self.emit(f"{subscripts.parentheses(base, chosen)} = {value}")
+            self.emit(f"{subscripts.parentheses(base, chosen, self.style)} = {value}")
             return known, True
         if elements:
-            plain = subscripts.numpy_index(known, chosen, writing=True, can_grow=False)
-            place = f"{base.atom}[{plain[0]}]" if plain else ""
-            # Reading the element first would have failed if it were past the end.
-            was_read = value.augments is not None and value.augments[0] == place
-            fixed = was_read or subscripts.numpy_index(known, chosen, writing=True)
-            if plain and fixed and _fits(value.type, plain[1]):
-                self.emit(_assigning(place, value, plain[1].kind == "number"))
-                return known, True
+            self.stored.setdefault(name, []).append(value.type)
+            never_grew = self.file.facts.grew.get(self.site(name)) is False
+            fixed = self._was_read or never_grew or name in self.preallocated
+            if plain := subscripts.numpy_store(base, chosen, value, self.style, not fixed):
+                self.emit(_assigning(*plain, value.type.kind == "number"))
+                return types.holding(known, known, value.type), True
+            self.grown.add(name)
+            if self.style.kept and appends and (longer := _appended(base, value)):
+                self.emit(f"{base} = {longer}")
+                return longer.type, False
         elif known.kind == "list" and len(steps) == len(chosen) == 1:
             item = types.either(known.item or value.type, value.type)
             index = subscripts.single(chosen[0])
@@ -187,7 +273,19 @@ class AssignmentWriter(ExpressionWriter):
         else:
             self.emit(f"{base} = {call('ml.put', [base, *(text for text, _ in path), value])}")
         if elements:
-            return _after_elements(known, chosen, value.type)
+            if value.type.kind == "any" and not self.style.real:
+                return ANY, False  # the array may now be complex
+            result, same_size = _after_elements(known, chosen, value.type)
+            if known.rank and value.type.numeric and (self._was_read or name in self.preallocated):
+                result, same_size = known, True
+            sources = (
+                [known]
+                if same_size
+                else [known.item or value.type if known.unset else known, types.whole(0, 0)]
+            )
+            return types.holding(
+                result, *sources, value.type
+            ) if result.numeric else result, same_size
         if (
             known.kind == "list"
             and len(chosen) == 1
@@ -195,7 +293,13 @@ class AssignmentWriter(ExpressionWriter):
             and path[0][0][0] == "["
         ):
             return types.cell_list(None, ANY), False
-        return (types.STRUCT if isinstance(steps[0], tree.Field) else ANY), False
+        if not isinstance(steps[0], tree.Field):
+            return ANY, False
+        is_named = known.kind == "struct" and isinstance(steps[0].name, tree.Text)
+        others = (x for x in known.fields if is_named and quoted(x[0]) != path[0][0])
+        return replace(
+            types.STRUCT, fields=tuple(others)
+        ) if known.kind != "number" else known, False
 
     def _path(self, base: Code, steps: list[Step]) -> list[tuple[str, list[Code]]]:
         """Each step as `ml.put` takes it, and its subscripts."""
@@ -225,11 +329,11 @@ class AssignmentWriter(ExpressionWriter):
             texts = [text for text, _ in path]
             plain = None
             if len(rest) == 1 and isinstance(rest[0], tree.Index) and not rest[0].braces:
-                plain = subscripts.numpy_index(base.type, path[0][1], writing=True, can_grow=False)
+                plain = subscripts.numpy_store(base, path[0][1], value, self.style, False)
             if part is not None:
                 self.emit(str(call("ml.put_in_network", [base, *texts, value])))
-            elif plain and _fits(value.type, plain[1]):
-                self.emit(f"{base}[{plain[0]}] = {value}")
+            elif plain:
+                self.emit(f"{plain[0]} = {plain[1]}")
             else:
                 self.emit(f"{base} = {call('ml.put', [base, *texts, value]) if rest else value}")
 
@@ -245,11 +349,41 @@ def _is_deletion(target: tree.Expression, value: tree.Matrix) -> bool:
     return isinstance(target, tree.Index) and not target.braces and not value.braces
 
 
-def _fits(value: Type, part: Type) -> bool:
-    """Whether NumPy would store the value in the part as MATLAB does."""
-    if not value.numeric or (part.logical and not value.logical):
-        return False
-    return value.scalar or value.rank == part.rank == 1
+def _surely_read(value: tree.Expression) -> Iterator[tree.Node]:
+    nodes = list(tree.walk(value))
+    skips = (
+        isinstance(x, tree.Lambda) or (isinstance(x, tree.Binary) and x.operator in ("&&", "||"))
+        for x in nodes
+    )
+    return iter([] if any(skips) else nodes)
+
+
+def _starts_array(steps: list[Step], value: Code) -> bool:
+    """Whether this is `x(1) = number`."""
+    match steps:
+        case [tree.Index(arguments=[tree.Number(value=1)], braces=False)]:
+            return value.type.scalar
+    return False
+
+
+def _appended(base: Code, value: Code) -> Code | None:
+    """`x(end + 1) = value`, where x is a row."""
+    known = base.type
+    if not (
+        known.kind == "numbers"
+        and known.is_row
+        and value.type.scalar
+        and (known.floating or value.type.floating)
+    ):
+        return None
+    return call("np.append", [base, value], types.array(None))
+
+
+def _sizes(value: Code, count: int) -> tuple[Code, list[Type]]:
+    """`[rows, columns] = size(value)`."""
+    if value.type.rank != count:
+        return call("ml.sizes", [value, count]), [types.COUNT] * count
+    return Code(f"{value.atom}.shape"), [subscripts.length_of(value, k).type for k in range(count)]
 
 
 def _after_elements(known: Type, chosen: list[Code], value: Type) -> tuple[Type, bool]:
@@ -258,7 +392,8 @@ def _after_elements(known: Type, chosen: list[Code], value: Type) -> tuple[Type,
         before = known.item or value
         if not (value.numeric and before.numeric and before.logical == value.logical):
             return ANY, False
-        known = Type(before.kind, planar=before.planar)
+        is_row = known.item is None or known.item.is_row
+        known = Type(before.kind, planar=before.planar or known.item is None, row=is_row)
     sizes = known.shape or ()
     inside = [subscripts.is_inside(x, n) for x, n in zip(chosen, sizes, strict=False)]
     filled = (
@@ -273,8 +408,22 @@ def _after_elements(known: Type, chosen: list[Code], value: Type) -> tuple[Type,
     kind = "bools" if known.logical else "numbers"
     if len(chosen) == 1 and known.rank == 2 and all(isinstance(n, int) and n > 1 for n in sizes):
         return known, True  # a matrix cannot grow by one subscript
-    if known.rank != len(chosen) or len(chosen) > 2:
-        return Type(kind, planar=known.planar and len(chosen) <= 2), False
+    if (
+        len(chosen) == 1
+        and known.rank == 2
+        and known.is_column
+        and isinstance(sizes[0], int)
+        and sizes[0] > 1
+    ):
+        return types.array(None, 1, kind=kind), False
+    if known.rank != len(chosen):
+        row = known.is_row and len(chosen) == 1
+        return Type(kind, planar=known.planar and len(chosen) <= 2, row=row), False
     if filled:
         return known, True
-    return types.array(*[None] * len(chosen), kind=kind), False
+    keeps = (
+        ok or (x.literal == ":" and bool(has_elements))
+        for ok, x in zip(inside, chosen, strict=True)
+    )
+    lengths = [n if kept else None for n, kept in zip(sizes, keeps, strict=True)]
+    return replace(types.array(*lengths, kind=kind), irregular=known.irregular), False

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from pdptool_py.matlab.bundled import EXAMPLES
 from pdptool_py.matlab.core.values import UnsupportedError
+from pdptool_py.matlab.library.refused import refusal
 from pdptool_py.matlab.library.registry import FUNCTIONS
-from pdptool_py.matlab.octave import refusal
 from pdptool_py.matlab.translate import idioms, network, types
 from pdptool_py.matlab.translate.code import (
     Binding,
@@ -25,8 +25,12 @@ from pdptool_py.matlab.translate.effects import NEW_NETWORK, Effect, effect_of
 from pdptool_py.matlab.translate.project import INTRUSIVE, Kind
 from pdptool_py.matlab.translate.results import result_types
 from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, FUNCTION, TEXT, Type
-from pdptool_py.matlab.translate.writer import OPEN, Writer
+from pdptool_py.matlab.translate.writer import OPEN, File, Signatures, Writer
 from pdptool_py.matlab_parser import tree
+
+# Functions whose names people also give to variables.
+NOUNS = {"alpha", "area", "beta", "dist", "factor", "height", "i", "image", "j", "keys", "mad"}
+NOUNS |= {"mse", "pdf", "psi", "range", "smooth", "values", "view", "width", "cdf"}
 
 
 def counts_outputs(function: tree.Function) -> bool:
@@ -123,7 +127,7 @@ def _is_surely_called(writer: Writer, name: str, arguments: list[Code], nargout:
 def _may_be_variable(writer: Writer, name: str, arguments: list[Code]) -> bool:
     """Whether other code has probably made a variable of a function's name, as with `gamma`."""
     odd_call = FUNCTIONS[name].fewest_arguments > 0 and not arguments
-    return writer.is_open and (odd_call or name in ("keys", "values", "i", "j"))
+    return writer.is_open and (odd_call or (name in NOUNS and OPEN in writer.variables))
 
 
 def _library_call(writer: Writer, name: str, arguments: list[Code], nargout: int) -> Code:
@@ -138,7 +142,12 @@ def _library_call(writer: Writer, name: str, arguments: list[Code], nargout: int
         return call(f"ml.{name}", arguments)
     if not entry.pure and not all(x.type.numeric for x in arguments):
         arguments = writer.calling(Effect.ANYTHING, arguments)
-    return idioms.library_call(name, arguments, nargout, writer.file.real)
+    writer.file.assumes_real |= (
+        writer.style.real
+        and entry.result == "each complex"
+        and not idioms.stays_real(name, [x.type for x in arguments])
+    )
+    return idioms.library_call(name, arguments, nargout, writer.style)
 
 
 def _refused_form(name: str, arguments: list[Code], nargout: int) -> str | None:
@@ -172,13 +181,26 @@ def definition(writer: Writer, name: str) -> tree.Function:
     return function
 
 
-def note_arguments(writer: Writer, key: str, arguments: list[Code], length: int) -> None:
-    """Record what a function is called with, for the next round of inference."""
-    unpacked = any(x.text.startswith("*") for x in arguments)
-    given = [] if unpacked else [replace(types.forgetting(x.type), unset=False) for x in arguments]
-    given += [types.MAYBE] * (length - len(given))
-    before = writer.file.found.arguments.get(key, given)
-    writer.file.found.arguments[key] = [types.either(*x) for x in zip(before, given, strict=False)]
+def note_arguments(found: Signatures, key: str, arguments: list[Code] | None, length: int) -> None:
+    """Record what a function is called with, for the next round of inference. None is anything."""
+    if arguments is None or any(x.text.startswith("*") for x in arguments):
+        given = [types.MAYBE] * length
+    else:
+        given = [replace(types.forgetting(x.type), unset=False) for x in arguments]
+    found.add_call(key, [*given, *[types.ABSENT] * (length - len(given))])
+
+
+def signatures_of(file: File, name: str) -> tuple[Signatures, Signatures, str]:
+    """What is assumed of a user's function, where to put what is found, and its key in both."""
+    is_main = (
+        name == file.path.stem and file.project.source(file.path).main is not None
+        if name in file.functions
+        else True
+    )
+    if not is_main:
+        return file.assumed, file.found, name
+    path = file.path if name in file.functions else file.project.file(name)
+    return file.facts.signatures, file.shown, str(path and path.resolve())
 
 
 def _user_call(writer: Writer, name: str, arguments: list[Code], nargout: int) -> Code:
@@ -193,21 +215,24 @@ def _user_call(writer: Writer, name: str, arguments: list[Code], nargout: int) -
     if name in writer.scope.nested:
         arguments = writer.calling(Effect.ANYTHING, arguments)
         return call(python_name(name), [*arguments, *outputs]).sharing(Freshness.SHARED, *arguments)
-    if name in file.functions:
-        note_arguments(writer, name, arguments, len(function.parameters))
-    result = file.assumed.results.get(name, [ANY])[0] if nargout < 2 and function.outputs else ANY
+    assumed, found, key = signatures_of(file, name)
+    note_arguments(found, key, arguments, len(function.parameters))
+    result = assumed.results.get(key, [ANY])[0] if nargout < 2 and function.outputs else ANY
     path = None if name in file.functions else file.project.file(name)
     neighbours = file.project.source(path).functions if path else file.functions
     arguments = writer.calling(effect_of(function, file.project, neighbours), arguments)
-    code = call(python_name(name), [*arguments, *outputs], result)
-    return code if result.immutable else code.sharing(Freshness.SHARED, *arguments)
+    code = call(python_name(name), [*arguments, *outputs], replace(result, fresh=False))
+    return code if result.immutable or result.fresh else code.sharing(Freshness.SHARED, *arguments)
 
 
 def handle(writer: Writer, name: str) -> Code:
     match kind_of(writer, name, True):
         case "function":
             function = definition(writer, name)
-            writer.file.found.arguments[name] = [types.MAYBE] * len(function.parameters)
+            if name not in writer.scope.nested:
+                note_arguments(
+                    *signatures_of(writer.file, name)[1:], None, len(function.parameters)
+                )
             return Code(python_name(name), FUNCTION)
         case "command":
             return Code(f"pdp.{name}", FUNCTION)
@@ -338,9 +363,10 @@ def output_types(
     if name and len(tree.chain(value)[1]) < 2 and not writer.is_variable(name):
         kind = kind_of(writer, name, True)
         if kind == "function" and name not in writer.scope.nested:
-            results = writer.file.assumed.results.get(name, [])
+            assumed, _, key = signatures_of(writer.file, name)
+            results = assumed.results.get(key, [])
         elif name == "size":
             results = [types.COUNT] * nargout
         elif kind == "library":
-            results = result_types(FUNCTIONS[name], given, nargout, writer.file.real)
+            results = result_types(FUNCTIONS[name], given, nargout, writer.style)
     return [*results, *[ANY] * nargout][:nargout]

@@ -10,12 +10,25 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
+from pdptool_py.matlab.translate import types
 from pdptool_py.matlab.translate.types import ANY, Size, Type
 
 # Names that the Python we write relies on. A variable of the same name gets an underscore.
 RESERVED = {"ml", "np", "pdp", "workspace", "Exception", "SystemExit", "globals", "locals", "vars"}
 RESERVED |= {"abs", "bool", "dict", "float", "int", "len", "list", "max", "min", "print", "range"}
 Pieces = tuple[str | tuple[str], ...]  # of an f-string: plain text, or what goes between braces
+
+
+@dataclass(frozen=True)
+class Style:
+    """What a translation may assume. `run` assumes nothing, and prefers what is quickest."""
+
+    # For people to keep: NumPy wherever it gives MATLAB's result or else stops with an error.
+    kept: bool = False
+    real: bool = False  # no value is complex or a string
+    planar: bool = False  # no file of the program makes an array of more than two dimensions
+    observing: bool = False  # the code reports its values' types as it runs
+    taken: frozenset[str] = frozenset()  # the user's names, which our imports must not hide
 
 
 class Binding(IntEnum):
@@ -52,6 +65,11 @@ class Code:
     literal: str | float | bool | None = None
     offset: tuple[Code, int] | None = None  # if this is `other + k`
     span: tuple[Code, Code] | None = None  # if this is `start:stop`
+    indices: str | None = None  # Python's own, if these are surely good subscripts
+    opposite: Code | None = None  # a plainer spelling of `not` this
+    turned: Code | None = None  # if this is `other'`
+    sizes_of: Code | None = None  # if this is `size(other)`
+    bare: str | None = None  # a plainer spelling, for the runtime, which takes any
     from_end: int | None = None  # if this is `end - k`
     augments: tuple[str, str] | None = None  # if this is `a + b`: `a` and `+= b`
     pieces: Pieces | None = None  # if this is an f-string
@@ -89,7 +107,27 @@ class Code:
 
 
 def call(function: str, arguments: Iterable[object], result: Type = ANY) -> Code:
-    return Code(f"{function}({', '.join(map(str, arguments))})", result)
+    takes_any = function.startswith("ml.")
+    texts = ((takes_any and isinstance(x, Code) and x.bare) or str(x) for x in arguments)
+    return Code(f"{function}({', '.join(texts)})", result)
+
+
+def as_int(number: Code) -> Code:
+    """A number that has no fraction as a Python int. Any other value is left as it is."""
+    known = number.type
+    if known.whole or not (known.kind == "number" and known.integral):
+        return number
+    limit = types.LARGEST_COUNTER
+    result = types.whole(max(known.low, -limit), min(known.high, limit))
+    return call("int", [number], replace(result, equals=known.equals, at_most=known.at_most))
+
+
+def settled(code: Code, form: Type, style: Style) -> Code:
+    """A result of the runtime's, whose size is that of `form`. It gives 1x1 as a number."""
+    loose = types.loosened(form)
+    if loose.rank is not None or form.rank not in (1, 2) or not style.kept:
+        return replace(code, type=loose)
+    return replace(call(f"np.atleast_{form.rank}d", [code], form), bare=code.text)
 
 
 def infix(left: Code, operator: str, right: Code, binding: Binding, result: Type) -> Code:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from pdptool_py.formats.matfile import is_mat
-from pdptool_py.matlab.library.disk import file_to_load, matches_any
+import re
+from dataclasses import replace
+
+from pdptool_py.matlab.library.disk import matches_any
 from pdptool_py.matlab.library.registry import FUNCTIONS
-from pdptool_py.matlab.translate import calls, types
+from pdptool_py.matlab.translate import calls, subscripts, types
 from pdptool_py.matlab.translate.assignments import AssignmentWriter
 from pdptool_py.matlab.translate.code import Code, call, is_name, python_name, quoted
 from pdptool_py.matlab.translate.scope import (
@@ -16,11 +18,12 @@ from pdptool_py.matlab.translate.scope import (
     made_by,
     survey,
 )
-from pdptool_py.matlab.translate.types import MAYBE
+from pdptool_py.matlab.translate.types import MAYBE, Type
 from pdptool_py.matlab.translate.writer import LOADED, OPEN
 from pdptool_py.matlab_parser import tree
 
 SPECIAL_WITH_VALUE = ("exist", "nargin", "nargout", "str2num", "who", "evalc")
+MOST_LISTED = 30  # variables of a MAT-file that a port takes from it one by one
 EVERYTHING = ("all", "-all", "variables", "classes")
 
 
@@ -66,11 +69,34 @@ class CommandWriter(AssignmentWriter):
             self._load(arguments)
         elif kind == "special" and name == "save":
             self._save(arguments)
+        elif (
+            self.style.kept
+            and kind == "library"
+            and (lines := self._plain_call(name, arguments)) is not None
+        ):
+            for line in lines:
+                self.emit(line)
         else:
             silent = kind in ("command", "special") and name not in SPECIAL_WITH_VALUE
             silent |= kind == "library" and FUNCTIONS[name].result in ("nothing", "handle")
             silent |= kind == "function" and not calls.definition(self, name).outputs
             self._answer(node, not silent)
+
+    def _plain_call(self, name: str, arguments: list[tree.Expression]) -> list[str] | None:
+        """Python's own lines for a statement that calls the library, if it has any."""
+        if name in ("clc", "home"):
+            return []
+        words = literal_words(arguments)
+        if (
+            name == "error"
+            and words
+            and len(words) == 1
+            and words[0]
+            and not re.search(r"[%\\]", words[0])
+        ):
+            self.reachable = False
+            return [f"raise RuntimeError({quoted(words[0])})"]
+        return None
 
     def _answer(self, node: tree.Evaluate, has_value: bool) -> None:
         code = self.value(node.value, 0)
@@ -102,49 +128,88 @@ class CommandWriter(AssignmentWriter):
             self.scope.has_net,
         )
         self.file.scripts[path] = given.joined(self.file.scripts.get(path))
+        known = (
+            (x, types.forgetting(y)) for x, y in self.variables.items() if x in mine and not y.unset
+        )
+        self.file.shown.add_call(
+            str(path.resolve()),
+            [replace(types.STRUCT, fields=tuple(sorted(known, key=lambda x: x[0])))],
+        )
         source = project.source(path)
         other = survey(source.script, None, project, source.functions)
         made |= set(other.assignments)
         self._dynamic("ml.run", [quoted(name)], [])
         clears = bool({"clear", "clearvars"} & other.mentioned)
         self.expose(made, other.dynamic or clears, OPEN * other.dynamic)
+        for result in self.file.facts.signatures.results.get(str(path.resolve()), []):
+            for variable, left in result.fields:
+                self.bind(variable, left)
+        self._check_made()
+
+    def _check_made(self) -> None:
+        """Hold the variables that other code has just made to their observed types."""
+        site = self.site("")[:2]
+        names = sorted(x[2] for x in self.file.facts.seen if x[:2] == site)
+        for name in (x for x in names if x in self.scope.mentioned and not self.is_network(x)):
+            was_known = name in self.variables
+            self.variables.setdefault(name, types.MAYBE)
+            self.file.lint_exceptions.add("F821")
+            self.check_observed([name])
+            if not was_known and self.variables.get(name) == types.MAYBE:
+                del self.variables[name]
 
     def _dynamic(self, function: str, first: list[Code] | list[str], options: list[str]) -> None:
         """Run other code in this workspace."""
         details = calls.caller_details(self)
+        watched = self.style.observing and function != "ml.eval"
+        if watched:
+            self.emit(f"observer_.before_all({self.site('')!r}, {self.workspace})")
         self.emit(str(call(function, [*first, self.workspace, *options, *details])))
+        if watched:
+            self.emit(f"observer_.after_all({self.site('')!r}, {self.workspace})")
 
     def _load(self, arguments: list[tree.Expression]) -> None:
         given = self.arguments(arguments, "load")
         names = loaded_names(arguments)
-        if names is None:
+        stored = self._stored(given) if self.style.kept or names is None else {}
+        if names is None and self.style.kept and len(given) == 1 and 0 < len(stored) <= MOST_LISTED:
+            names = list(stored)
+        elif names is None:
             self._dynamic("ml.load_into", [_listed(given)], [])
-            stored = self._stored_names(given)
             self.expose(stored, others=LOADED if stored else OPEN)
-        elif len(given) == 1:
-            self.store(tree.Name(self.line, names[0]), call("ml.load", given))
-        else:
+            self._check_made()
+            return
+        is_table = len(given) == 1 and not stored
+        if not is_table:
             self.emit(f"loaded_ = {call('ml.load', given)}")
-            for name in names:
-                self.store(tree.Name(self.line, name), call("ml.field", ["loaded_", quoted(name)]))
+        for name in names:
+            value = (
+                call("ml.load", given)
+                if is_table
+                else Code(subscripts.field(Code("loaded_"), subscripts.literal_text(name)).text)
+            )
+            checked = (
+                self.expected(name, value, stored.get(name))
+                if self.style.kept and name in self.scope.mentioned
+                else None
+            )
+            self.store(tree.Name(self.line, name), checked or value)
+        if self.style.observing:
+            self.observe(names)
 
-    def _stored_names(self, given: list[Code]) -> set[str]:
+    def _stored(self, given: list[Code]) -> dict[str, Type]:
         """The variables in a MAT-file that is already there. They hide functions of their names."""
         if not (given and isinstance(given[0].literal, str)):
-            return set()
-        path = file_to_load(str(self.file.project.folders[0] / given[0].literal))
-        if not (path.is_file() and is_mat(path)):
-            return set()
-        import scipy.io
-
-        try:
-            return {entry[0] for entry in scipy.io.whosmat(path)}
-        except Exception:  # the fault is reported when the script loads the file
-            return set()
+            return {}
+        return self.file.project.stored(given[0].literal, self.file.path.parent)
 
     def _save(self, arguments: list[tree.Expression]) -> None:
         given, words = self.arguments(arguments, "save"), literal_words(arguments[1:])
         names = [word for word in words or [] if not word.startswith("-")]
+        for name in (x for x in names if self.variables.get(x, MAYBE).kind == "map"):
+            self.unsupported(
+                f"the map {name} cannot be saved; save keys({name}) and values({name})"
+            )
         first_is_file = bool(given) and not str(given[0].literal).startswith("-")
         if (
             first_is_file

@@ -8,12 +8,14 @@ from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
+from pdptool_py.matlab.core.arguments import Options
 from pdptool_py.matlab.library.registry import FUNCTIONS
 from pdptool_py.matlab.translate import calls, network, operators, subscripts, types
 from pdptool_py.matlab.translate.code import (
     Binding,
     Code,
     Freshness,
+    as_int,
     call,
     copied,
     matlab_name,
@@ -21,6 +23,7 @@ from pdptool_py.matlab.translate.code import (
     quoted,
 )
 from pdptool_py.matlab.translate.effects import Effect
+from pdptool_py.matlab.translate.results import is_filled
 from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, FUNCTION, Type
 from pdptool_py.matlab.translate.writer import Writer
 from pdptool_py.matlab_parser import tree
@@ -29,6 +32,7 @@ from pdptool_py.matlab_parser.refusals import VERSION_3, VERSION_3_FIELDS
 Step = tree.Index | tree.Field
 SIZE_FUNCTIONS = ("numel", "length")
 QUALIFIED = {"containers.Map": "Map", "RandStream.create": "RandStream"}
+QUALIFIED |= {"matlab.lang.makeValidName": "makeValidName"}
 QUALIFIED |= {f"RandStream.set{x}Stream": "setGlobalStream" for x in ("Global", "Default")}
 METHODS = ("keys", "values", "length")  # of a map, which MATLAB calls even without brackets
 
@@ -56,7 +60,7 @@ class ExpressionWriter(Writer):
                 return self.chain(*tree.chain(node), nargout)
             case tree.Binary():
                 operands = self.in_order(map(self.value, (node.left, node.right)))
-                code = operators.binary(node.operator, *operands)
+                code = operators.binary(node.operator, operands[0], operands[1], self.style)
                 return self._real_if(
                     code,
                     operands,
@@ -67,11 +71,13 @@ class ExpressionWriter(Writer):
                 operand = self.value(node.operand)
                 return self._real_if(operators.unary(node.operator, operand), [operand])
             case tree.Range():
-                return operators.colon(self.limits(node))
+                return operators.colon(self.limits(node), self.style)
             case tree.Matrix():
                 items = iter(self.in_order(self.item(x) for row in node.rows for x in row))
                 rows = [[next(items) for _ in row] for row in node.rows if row]
-                return operators.braces(rows) if node.braces else operators.brackets(rows)
+                return (
+                    operators.braces(rows) if node.braces else operators.brackets(rows, self.style)
+                )
             case tree.Table():
                 return operators.table(node.rows)
             case tree.Colon():
@@ -97,12 +103,14 @@ class ExpressionWriter(Writer):
 
     def _real_if(self, code: Code, operands: list[Code], unsure: bool = False) -> Code:
         """Numbers of a known type are real. Other operands may give complex ones, or a string."""
+        self.file.assumes_real |= unsure and self.style.real
         unsure |= any(x.type.kind in ("any", "list") for x in operands)
-        lost = unsure and not self.file.real and code.type.kind in ("number", "numbers")
+        lost = unsure and not self.style.real and code.type.kind in ("number", "numbers")
         return replace(code, type=ANY) if lost else code
 
     def limits(self, node: tree.Range) -> list[Code]:
-        return [self.value(x) for x in (node.start, node.step, node.stop) if x is not None]
+        limits = [self.value(x) for x in (node.start, node.step, node.stop) if x is not None]
+        return [as_int(x) if self.style.kept or x.type.bounded else x for x in limits]
 
     def condition(self, node: tree.Expression) -> Code:
         """The test of an `if` or a `while`, where `&` and `|` stop early as `&&` and `||` do."""
@@ -113,6 +121,13 @@ class ExpressionWriter(Writer):
                 both = operators.short_circuit(node.operator, *tests)
                 return both.test or both
         code = self.value(node)
+        if (
+            self.style.kept
+            and code.type.kind == "bools"
+            and is_filled(code.type, self.style)
+            and not code.test
+        ):
+            return call("np.all", [code], BOOL)
         return code.test or (code if code.type.never_nan else call("ml.holds", [code], BOOL))
 
     def item(self, node: tree.Expression) -> Code:
@@ -134,24 +149,29 @@ class ExpressionWriter(Writer):
         return Code(prefix + text).sharing(Freshness.SHARED, base, parts=True)
 
     def arguments(self, nodes: list[tree.Expression], function: str = "") -> list[Code]:
-        codes = self.last_arguments = self.in_order(self._argument(x, function) for x in nodes)
+        codes = self.last_arguments = self.in_order(
+            self._argument(x, function, x is nodes[0]) for x in nodes
+        )
         return codes
 
-    def _argument(self, node: tree.Expression, function: str) -> Code:
-        if isinstance(node, tree.Text) and (not node.double_quoted or self._takes_text(function)):
+    def _argument(self, node: tree.Expression, function: str, is_first: bool) -> Code:
+        if isinstance(node, tree.Text) and (
+            not node.double_quoted or self._takes_text(function, is_first)
+        ):
             return subscripts.literal_text(node.value)
         if isinstance(node, tree.Lambda) and function in ("cellfun", "arrayfun", "structfun"):
             parameters, body = self.anonymous(node, kept=False)
             return Code(f"lambda {parameters}: {body}", FUNCTION, Binding.LAMBDA)
         return self.item(node)
 
-    def _takes_text(self, function: str) -> bool:
+    def _takes_text(self, function: str, is_first: bool) -> bool:
         """Whether a "string" means just what 'text' does, as an argument of this function."""
         if function in ("", "handle", "case"):
             return function == "case"
         kind = calls.kind_of(self, function, True)
         if kind == "library":
-            return FUNCTIONS[function].strings == "text"
+            entry = FUNCTIONS[function]
+            return entry.strings == "text" or (isinstance(entry.check, Options) and not is_first)
         return kind != "function" and function != "assignin"
 
     def subscripts(
@@ -166,8 +186,11 @@ class ExpressionWriter(Writer):
 
     def chain(self, root: tree.Expression, steps: list[Step], nargout: int = 1) -> Code:
         if isinstance(root, tree.Name) and steps and not self.is_variable(root.name):
-            known = QUALIFIED.get(f"{root.name}.{_field_name(steps[0])}")
-            root, steps = (tree.Name(root.line, known), steps[1:]) if known else (root, steps)
+            for depth in (1, 2):
+                words = (root.name, *map(str, map(_field_name, steps[:depth])))
+                if known := QUALIFIED.get(".".join(words)):
+                    root, steps = tree.Name(root.line, known), steps[depth:]
+                    break
         if not isinstance(root, tree.Name):
             code = self.value(root)
         elif self.is_network(root.name):
@@ -235,14 +258,14 @@ class ExpressionWriter(Writer):
             return subscripts.field(base, self.value(step.name))
         if base.type.kind == "function" and not step.braces:
             given = self.arguments(step.arguments, "handle")
-            calls.note_arguments(self, self.key_of(base.text), given, len(given))
+            calls.note_arguments(self.file.found, self.key_of(base.text), given, len(given))
             given = self.calling(Effect.ANYTHING if self.scope.function else Effect.NONE, given)
             result = base.type.item if base.type.item and nargout < 2 else ANY
             code = call(base.atom, [*given, *[f"nargout={nargout}"] * (nargout > 1)], result)
             return code.sharing(Freshness.SHARED, *given)
         chosen = self.subscripts(base, step.arguments)
         if matlab_name(base.text) in self.scope.only_called and base.type.kind == "any":
-            calls.note_arguments(self, self.key_of(base.text), [], len(chosen))
+            calls.note_arguments(self.file.found, self.key_of(base.text), None, len(chosen))
         if step.braces:
             return subscripts.braces(base, chosen)
         if base.type.kind == "any":
@@ -251,7 +274,7 @@ class ExpressionWriter(Writer):
                 self.lose_network()
         if nargout > 1:
             return call("ml.at", [base, *chosen, f"nargout={nargout}"])
-        return subscripts.parentheses(base, chosen)
+        return subscripts.parentheses(base, chosen, self.style)
 
     def network_part(self, steps: list[Step]) -> tuple[Code, str | None, list[Step]]:
         """As much of `net...` as is plain attributes, what kind of part it is, and the rest."""
@@ -315,7 +338,11 @@ class ExpressionWriter(Writer):
         outer = self.variables, self.lambda_parameters, self._end, self.watchers
         self.variables = self.variables | {x: y.type for x, y in captured.items()}
         self.variables = {x: types.forgetting(y) for x, y in self.variables.items()} | dict(
-            zip(names, [*given, *[ANY] * len(names)], strict=False)
+            zip(
+                names,
+                [*(ANY if x == types.ABSENT else x for x in given), *[ANY] * len(names)],
+                strict=False,
+            )
         )
         self.lambda_parameters = {*self.lambda_parameters, *names, *captured}
         self._end, self.watchers = None, []
@@ -375,4 +402,9 @@ def _number(node: tree.Number) -> Code:
     if value.is_integer() and value <= types.LARGEST_SIZE and "." not in node.spelling:
         return Code(str(int(value)), types.whole(value, value), literal=int(value))
     text = "np.inf" if math.isinf(value) else node.spelling if "e" in node.spelling else repr(value)
-    return Code(text, replace(FLOAT, low=value, high=value))
+    return Code(
+        text,
+        FLOAT
+        if math.isinf(value)
+        else replace(FLOAT, low=value, high=value, integral=value.is_integer()),
+    )

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 
-from pdptool_py.matlab.translate import calls, types
-from pdptool_py.matlab.translate.code import is_name, module_name, python_name, quoted
+from pdptool_py.matlab.translate import calls, hinting, types
+from pdptool_py.matlab.translate.code import Style, is_name, module_name, python_name, quoted
 from pdptool_py.matlab.translate.effects import BY_NAME, effect_of_handles
 from pdptool_py.matlab.translate.planarity import is_planar
 from pdptool_py.matlab.translate.project import Project, Source
@@ -21,11 +21,18 @@ from pdptool_py.matlab.translate.scope import (
 )
 from pdptool_py.matlab.translate.statements import StatementWriter, comment
 from pdptool_py.matlab.translate.types import ANY, MAYBE, Type
-from pdptool_py.matlab.translate.writer import OPEN, File, Line, Note, Signatures
+from pdptool_py.matlab.translate.writer import OPEN, Facts, File, Line, Note, Signatures
 from pdptool_py.matlab_parser import tree
 
 MARK = "# Ported from "
 ROUNDS = 4  # each takes the types of local functions' arguments and results one call further
+TYPING = {"Annotated", "Any"}
+GENERAL = Style()
+TYPED = (
+    "# Written for the types that the hints name. Other types are refused with an error:",
+    "# `pdptool port --general` writes code that takes any.",
+)
+REAL = "ml.expect_real()  # stop where MATLAB's result would be complex; NumPy's is NaN"
 IMPORTS = {
     "np": "import numpy as np",
     "pdp": "import pdptool_py as pdp",
@@ -43,7 +50,14 @@ class Translation:
     changed: set[str]  # variables that it assigns by subscript
     lint_exceptions: set[str]
     is_function: bool
+    runs_alone: bool  # it is a script, or a function that needs no arguments
     moves: bool  # it changes the folder or the path in a way that only running it shows
+    shown: Signatures  # the types that it gives to other files
+    named: list[Path]  # the files whose names are in its text
+
+    @property
+    def others(self) -> list[Path]:
+        return [*self.imports.values(), *self.scripts, *self.named]
 
 
 @dataclass
@@ -54,7 +68,9 @@ class _Draft:
     changed: set[str]
 
 
-def _best_draft(source: Source, project: Project, inherited: Inherited | None) -> _Draft:
+def _best_draft(
+    source: Source, project: Project, inherited: Inherited | None, style: Style, facts: Facts
+) -> _Draft:
     """Write the file again and again, each time assuming the types that the last draft found.
 
     A draft counts only if it bears out what it assumed. The first assumes nothing.
@@ -63,19 +79,23 @@ def _best_draft(source: Source, project: Project, inherited: Inherited | None) -
     fields = {x.name for x in nodes if isinstance(x, tree.Field)}
     strings = " ".join(x.value for x in nodes if isinstance(x, tree.Text) and x not in fields)
     by_name = any(isinstance(x, tree.Name) and x.name in BY_NAME for x in nodes)
-    exposed = {x for x, y in functions.items() if by_name or y is source.main or x in strings}
-    planar = inherited is None and is_planar(source, project)
+    exposed = {
+        x for x, y in functions.items() if y is not source.main and (by_name or x in strings)
+    }
+    planar = (style.planar and not source.main) or (
+        inherited is None and is_planar(source, project)
+    )
     passes_outputs = asks_handles_for_several(nodes)
     handles = effect_of_handles(source, project)
     assumed = Signatures()
     drafts = []
     for _ in range(ROUNDS):
         file = File(
-            source.path, project, functions, planar, passes_outputs, handles, assumed, False
+            source.path, project, functions, planar, passes_outputs, handles, assumed, style, facts
         )
         draft = _Draft(file, *_contents(source, file, inherited))
         for name in exposed:
-            file.found.arguments.pop(name, None)
+            calls.note_arguments(file.found, name, None, len(functions[name].parameters))
         if assumed.cover(file.found):
             drafts.append(draft)
         if assumed == file.found:
@@ -84,14 +104,40 @@ def _best_draft(source: Source, project: Project, inherited: Inherited | None) -
     return drafts[-1]
 
 
-def translate(source: Source, project: Project, inherited: Inherited | None = None) -> Translation:
-    draft = _best_draft(source, project, inherited)
+def _named_in_text(source: Source, project: Project) -> list[Path]:
+    """The files that this one may call through `feval`, `eval` or an optimiser."""
+    nodes = list(tree.walk(source.statements))
+    fields = {x.name for x in nodes if isinstance(x, tree.Field)}
+    words = {x.value for x in nodes if isinstance(x, tree.Text) and x not in fields}
+    if source.names & {"eval", "evalc", "evalin", "run"}:
+        words = set(re.findall(r"\w+", " ".join(words)))
+    paths = (project.file(x) for x in sorted(words) if is_name(x))
+    return [x for x in paths if x and x != source.path and project.is_readable(x)]
+
+
+def translate(
+    source: Source,
+    project: Project,
+    inherited: Inherited | None = None,
+    style: Style = GENERAL,
+    facts: Facts | None = None,
+) -> Translation:
+    draft = _best_draft(source, project, inherited, style, facts or Facts())
     file, lines = draft.file, draft.lines
+    named = _named_in_text(source, project)
+    for path in named:
+        if main := project.source(path).main:
+            calls.note_arguments(file.shown, str(path.resolve()), None, len(main.parameters))
+    lines[:0] = [Line(REAL, 1), Line("", 1)] * file.assumes_real
     code = re.sub(r'"""[^"]*"""|"(?:[^"\\\n]|\\.)*"|#.*', "", "\n".join(x.text for x in lines))
     used = set(re.findall(r"(?<![\w.])(np|pdp|ml)\.", code))
+    hints = file.hints & set(re.findall(r"\w+", code))
     head = [f"{MARK}{comment(source.path.name)[2:]} by pdptool-py."]
+    head += TYPED * bool(re.search(r"ml\.(checked|expect\(|expect_variables)", code))
     head += ["#"] * bool(source.opening) + [comment(x.text) for x in source.opening] + [""]
     head += [line for name, line in IMPORTS.items() if name in used]
+    for module, names in (("typing", hints & TYPING), ("pdptool_py.matlab.hints", hints - TYPING)):
+        head += [f"from {module} import {', '.join(sorted(names))}"] * bool(names)
     head += [_import(name) for name in sorted(file.imports)]
     lines[:0] = [Line(text, 1) for text in (*head, "")]
     return Translation(
@@ -103,7 +149,10 @@ def translate(source: Source, project: Project, inherited: Inherited | None = No
         draft.changed,
         file.lint_exceptions,
         source.main is not None,
+        _needs_no_arguments(source.main) if source.main else not source.is_class,
         project.moves(source),
+        file.shown,
+        named,
     )
 
 
@@ -139,12 +188,41 @@ def _contents(
         )
         writer.variables = dict.fromkeys([*known, *[OPEN] * (not inherited.complete)], MAYBE)
         file.lint_exceptions.update(["F821"] * bool(known))
+        writer.line = 0
+        if file.style.observing:
+            writer.observe(sorted(known))
+        given = file.facts.signatures.arguments.get(str(source.path.resolve()), [ANY])[0]
+        writer.check_observed(sorted(known & _read_first(script)), dict(given.fields))
     writer.body(script)
+    if source.main is None and not writer.returns and writer.reachable and file.style.kept:
+        made = (
+            (x, types.forgetting(y))
+            for x, y in writer.variables.items()
+            if x in scope.assignments and not y.unset and y.kind not in ("any", "network")
+        )
+        file.shown.results[str(source.path.resolve())] = [replace(types.STRUCT, fields=tuple(made))]
     if source.main and _needs_no_arguments(source.main):
         none = "nargout=0" * calls.counts_outputs(source.main)
         call = f"    {python_name(source.path.stem)}({none})"
         writer.lines += [Line(x, 1) for x in ("", 'if __name__ == "__main__":', call)]
     return [*definitions, *writer.lines], late_imports, scope.mutated
+
+
+def _read_first(script: list[tree.Statement]) -> set[str]:
+    """The names that a script mentions before it assigns them whole."""
+    read: set[str] = set()
+    assigned: set[str] = set()
+    for statement in script:
+        for node in tree.walk(statement):
+            if isinstance(node, tree.Assign):
+                values = {x.name for x in tree.walk(node.value) if isinstance(x, tree.Name)}
+                read |= values - assigned
+                assigned |= {x.name for x in node.targets if isinstance(x, tree.Name)}
+            elif isinstance(node, tree.For):
+                assigned.add(node.variable)
+            elif isinstance(node, tree.Name) and node.name not in assigned:
+                read.add(node.name)
+    return read
 
 
 def _needs_no_arguments(function: tree.Function) -> bool:
@@ -202,28 +280,27 @@ def _function(
         f"_{k}" if x == "~" else x
         for k, x in enumerate(function.parameters[: -1 if packed else None], 1)
     ]
-    given = [] if outer else file.assumed.arguments.get(name, [])
     counts = bool({"nargin", "narginchk"} & scope.mentioned)
-    optional = counts or "exist" in scope.mentioned
-    signature, omitted = [], False
-    for parameter, known in zip(
-        named, [*given, *[MAYBE if optional else ANY] * len(named)], strict=False
-    ):
-        omitted |= known.unset
-        signature.append(python_name(parameter) + "=None" * omitted)
-        writer.variables[parameter] = ANY if parameter in scope.enclosed else known
-        writer.started.add(parameter)
-    counted = calls.counts_outputs(function)
-    result = "object" if function.outputs else "None"
-    signature += ["*varargin"] if packed else ["*"] * counted
-    writer.emit(
-        f"def {python_name(name)}({', '.join(signature + ['nargout=1'] * counted)}) -> {result}:"
+    assumed, found, key = (
+        calls.signatures_of(file, name) if not outer else (Signatures(), Signatures(), "")
     )
+    signature, is_checked = _parameters(
+        writer, named, assumed.arguments.get(key), counts, not outer
+    )
+    counted = calls.counts_outputs(function)
+    signature += ["*varargin"] if packed else ["*"] * counted
+    signature += ["nargout: int = 1" if file.style.kept else "nargout=1"] * counted
+    if is_checked:
+        writer.emit("@ml.checked")
+    heading = len(writer.lines)
+    writer.emit("def")  # it is written last, when the result's type is known
     body = _without_docstring(writer, function)
     with writer.indented():
         start = len(writer.lines)
         _receive(writer, named, packed, counts)
         _share(writer, function)
+        if file.style.observing:
+            writer.observe(filter(is_name, named))
         middle = len(writer.lines)
         writer.body([x for x in body if not isinstance(x, tree.Function)])
         early = set(writer.unset_outputs)  # at a `return`, which may come before they start
@@ -240,14 +317,70 @@ def _function(
         writer.lines[start:start] = [
             Line(f"    {_import(x)}", function.line) for x in sorted(writer.late_imports)
         ]
-    if writer.returns and function.outputs and "varargout" not in function.outputs and not outer:
-        final = reduce(types.merged, writer.returns)
-        file.found.results[name] = [_result(final.get(x, ANY)) for x in function.outputs]
+    results = _results(writer, function)
+    if results:
+        found.results[key] = results
+    returned = _returned(writer, function, results)
+    writer.lines[heading] = Line(
+        f"def {python_name(name)}({', '.join(signature)}) -> {returned}:", function.line
+    )
     return writer
 
 
-def _result(known: Type) -> Type:
-    return ANY if known.unset else types.forgetting(known)
+def _parameters(
+    writer: StatementWriter,
+    names: list[str],
+    given: list[Type] | None,
+    counts: bool,
+    may_hint: bool,
+) -> tuple[list[str], bool]:
+    """Each parameter as Python writes it, and whether any has a hint that must be checked."""
+    optional = counts or "exist" in writer.scope.mentioned
+    texts, omitted, is_checked = [], False, False
+    for name, known in zip(
+        names, [*(given or ()), *[MAYBE if optional else ANY] * len(names)], strict=False
+    ):
+        known = MAYBE if known == types.ABSENT else known
+        omitted |= known.unset or (optional and writer.style.kept)
+        text = python_name(name)
+        if writer.style.kept:
+            seen = writer.file.facts.seen.get(writer.site(name))
+            basis = hinting.informed(known, seen)
+            hint = (
+                hinting.for_parameter(
+                    basis, name, writer.uses, given is not None or seen is not None
+                )
+                if may_hint and name in writer.scope.mentioned and name not in writer.scope.enclosed
+                else None
+            )
+            hint = hint if hint and writer.may_import(hint) else None
+            known = replace(hint.type if hint else ANY, unset=omitted and (optional or known.unset))
+            text += f": {hint.text}{' | None' * omitted}" if hint else ""
+            is_checked |= hint is not None
+        texts.append(text + "=None" * omitted)
+        writer.variables[name] = ANY if name in writer.scope.enclosed else known
+        writer.started.add(name)
+    return texts, is_checked
+
+
+def _results(writer: StatementWriter, function: tree.Function) -> list[Type]:
+    if not writer.returns or "varargout" in function.outputs:
+        return []
+    final, results = reduce(types.merged, writer.returns), []
+    shared = writer.aliased | (set(function.parameters) - writer.scope.mutated)
+    for name in function.outputs:
+        known = final.get(name, ANY)
+        fresh = name not in shared and not (writer.scope.dynamic or writer.scope.nested)
+        results.append(replace(ANY if known.unset else types.forgetting(known), fresh=fresh))
+    return results
+
+
+def _returned(writer: StatementWriter, function: tree.Function, results: list[Type]) -> str:
+    """The hint for the result. Every named function has one, which tells it from a handle."""
+    if not function.outputs:
+        return "None"
+    hint = hinting.for_result(results[0] if len(results) == 1 else ANY)
+    return hint.text if writer.style.kept and writer.may_import(hint) else "object"
 
 
 def _without_docstring(writer: StatementWriter, function: tree.Function) -> list[tree.Statement]:

@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 import math
+import operator as python_operators
 from dataclasses import replace
 
+from pdptool_py.matlab.core.joining import range_parts
 from pdptool_py.matlab.translate import fstrings, types
-from pdptool_py.matlab.translate.code import Binding, Code, Freshness, call, infix, shifted
-from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, TEXT, Type
+from pdptool_py.matlab.translate.code import (
+    Binding,
+    Code,
+    Freshness,
+    Style,
+    call,
+    infix,
+    settled,
+    shifted,
+)
+from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, TEXT, Size, Type
 
 ARITHMETIC = {"+": "plus", "-": "minus", ".*": "times", "./": "rdivide", ".^": "power"}
 ARITHMETIC |= {".\\": "ldivide"}
@@ -15,7 +26,7 @@ ALGEBRA = {"*": "mtimes", "/": "mrdivide", "\\": "mldivide", "^": "mpower"}
 COMPARISONS = {"==": "eq", "~=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
 
-def binary(operator: str, left: Code, right: Code) -> Code:
+def binary(operator: str, left: Code, right: Code, style: Style) -> Code:
     a, b = left.type, right.type
     if operator in ("&&", "||"):
         return short_circuit(operator, truth(left), truth(right))
@@ -25,18 +36,20 @@ def binary(operator: str, left: Code, right: Code) -> Code:
         )
         elementwise = {"*": one or other, "/": other, "^": one and other}
         if not elementwise.get(operator):
-            return _algebra(operator, left, right)
+            return _algebra(operator, left, right, style)
         operator = f".{operator}"
     result = types.combined("numbers" if operator in ARITHMETIC else "bools", a, b)
     alike = a.numeric and b.numeric and (a.scalar or b.scalar or (a.planar and b.planar))
+    alike |= a.rank is not None and a.rank == b.rank
     if operator in ARITHMETIC:
-        plain = _arithmetic(operator, left, right, result) if alike else None
+        result = _with_limits(result, operator, a, b)
+        plain = _arithmetic(operator, left, right, result, style) if alike else None
         return plain or call(f"ml.{ARITHMETIC[operator]}", [left, right], types.loosened(result))
     if operator in COMPARISONS:
         if left.test and left.type.whole and operator == "==" and right.literal in (0, 1):
             return left.test if right.literal else negation(left.test)
         if alike or (a.kind == b.kind == "text" and a.low == a.high == b.low == b.high == 1):
-            result = result if alike else BOOL
+            result = _foreseen(operator, a, b) or result if alike else BOOL
             return infix(left, operator.replace("~", "!"), right, Binding.COMPARISON, result)
         return call(f"ml.{COMPARISONS[operator]}", [left, right], types.loosened(result))
     if alike and a.logical and b.logical:
@@ -45,8 +58,16 @@ def binary(operator: str, left: Code, right: Code) -> Code:
     return call("ml.and_" if operator == "&" else "ml.or_", [left, right], types.loosened(result))
 
 
+def _foreseen(operator: str, a: Type, b: Type) -> Type | None:
+    """The result of comparing two constants."""
+    if not (a.scalar and b.scalar and a.low == a.high and b.low == b.high):
+        return None
+    holds = getattr(python_operators, COMPARISONS[operator])(a.low, b.low)
+    return replace(BOOL, low=holds, high=holds)
+
+
 def may_be_complex(base: Type, exponent: Type) -> bool:
-    return not (base.low >= 0 or exponent.whole)
+    return not (base.low >= 0 or exponent.integral)
 
 
 def short_circuit(operator: str, left: Code, right: Code) -> Code:
@@ -67,46 +88,83 @@ def truth(code: Code) -> Code:
     return replace(call("ml.truth", [code], BOOL), test=code.test)
 
 
-def _arithmetic(operator: str, left: Code, right: Code, result: Type) -> Code | None:
+def _with_limits(result: Type, operator: str, a: Type, b: Type) -> Type:
+    """The result, with what follows for its values from the operands'."""
+    if not (a.numeric and b.numeric) or operator in (".^", ".\\"):
+        return result
+    result = replace(result, integral=a.integral and b.integral and operator != "./")
+    if not (a.bounded and b.bounded) or (operator == "./" and b.low <= 0 <= b.high):
+        return result
+    low, high = _interval(operator, a, b)
+    if max(-low, high) > types.LARGEST_EXACT:
+        return result
+    return replace(
+        result, low=low, high=high, integral=result.integral or (low == high and not low % 1)
+    )
+
+
+def as_numbers(operand: Code) -> Code:
+    known = operand.type
+    if known.kind != "bools" or known.rank is None:
+        return operand
+    result = replace(known, kind="numbers", integral=True, low=0, high=1)
+    return Code(f"{operand.atom}.astype(float)", result)
+
+
+def _arithmetic(operator: str, left: Code, right: Code, result: Type, style: Style) -> Code | None:
+    def counts_wrongly(x: Type, y: Type) -> bool:
+        """NumPy adds logical values as `or`, and makes integer arrays of them."""
+        return (x.logical and y.logical) or (x.kind == "bools" and (y.logical or not y.floating))
+
+    if style.kept and counts_wrongly(left.type, right.type):
+        left = as_numbers(left)
+    if style.kept and counts_wrongly(right.type, left.type):
+        right = as_numbers(right)
     a, b = left.type, right.type
-    # NumPy adds logical values as `or`, and makes integer arrays of them.
-    if (a.logical and b.logical) or any(
-        x.kind == "bools" and not y.floating for x, y in ((a, b), (b, a))
-    ):
+    if counts_wrongly(a, b) or counts_wrongly(b, a) or operator == ".\\":
         return None
+    in_numpy = replace(result, numpy=True, floating=True)
     if any(x.numpy and not x.logical for x in (a, b)):
-        result = replace(result, numpy=True, floating=True)
+        result = in_numpy
     if operator == "./":
-        safe = result.numpy or b.low > 0 or b.high < 0  # Python's own numbers refuse to divide by 0
-        return infix(left, "/", right, Binding.PRODUCT, result) if safe else None
+        if result.numpy or b.low > 0 or b.high < 0:  # Python's own numbers refuse to divide by 0
+            return infix(left, "/", right, Binding.PRODUCT, result)
+        return call("np.divide", [left, right], in_numpy) if style.kept else None
     if operator == ".^":
-        if a.whole and b.whole and b.low >= 0 and b.high * math.log2(max(-a.low, a.high, 2)) < 53:
-            limit = max(-a.low, a.high, 1) ** b.high
-            limits = (a.low**b.low, limit) if a.low >= 1 else (-limit if a.low < 0 else 0, limit)
-            return infix(left, "**", right, Binding.POWER, types.whole(*limits))
-        real = a.numpy and not a.logical and b.whole
-        return infix(left, "**", right, Binding.POWER, result) if real else None
-    if operator == ".\\":
-        return None
+        return _power(left, right, result, style)
     if result.scalar and not (a.floating or b.floating):
         low, high = _interval(operator, a, b)
         if low >= -types.LARGEST_EXACT and high <= types.LARGEST_EXACT:
             exact = all(x.whole or x.logical for x in (a, b))
-            result = replace(types.whole(low, high), whole=exact)
+            result = replace(types.whole(low, high), whole=exact, integral=result.integral)
         else:
             left = call("float", [left], FLOAT)
     binding = Binding.PRODUCT if operator == ".*" else Binding.SUM
     code = infix(left, operator[-1], right, binding, result)
-    if result.whole and a.whole and operator != ".*" and type(right.literal) is int:
+    if a.kind == "number" and operator != ".*" and type(right.literal) is int:
         step = right.literal if operator == "+" else -right.literal
-        base, before = left.offset or (left, 0)
-        return replace(
-            code,
-            type=replace(result, at_most=a.at_most or a.equals if step <= 0 else None),
-            offset=(base, before + step),
-            from_end=None if left.from_end is None else left.from_end - step,
-        )
+        equals, at_most = (x and x._replace(offset=x.offset + step) for x in (a.equals, a.at_most))
+        code = replace(code, type=replace(result, equals=equals, at_most=at_most))
+        if result.whole and a.whole:
+            base, before = left.offset or (left, 0)
+            from_end = None if left.from_end is None else left.from_end - step
+            return replace(code, offset=(base, before + step), from_end=from_end)
     return code
+
+
+def _power(left: Code, right: Code, result: Type, style: Style) -> Code | None:
+    a, b = left.type, right.type
+    if a.whole and b.whole and b.low >= 0 and b.high * math.log2(max(-a.low, a.high, 2)) < 53:
+        limit = max(-a.low, a.high, 1) ** b.high
+        limits = (a.low**b.low, limit) if a.low >= 1 else (-limit if a.low < 0 else 0, limit)
+        return infix(left, "**", right, Binding.POWER, types.whole(*limits))
+    if a.logical or b.logical or (may_be_complex(a, b) and not style.real):
+        return None
+    # Python's own numbers refuse to overflow, and to give a negative power of 0.
+    if a.numpy or b.numpy or (a.bounded and a.floating and b.whole and 0 <= b.low <= b.high < 16):
+        return infix(left, "**", right, Binding.POWER, result)
+    in_numpy = replace(result, numpy=True, floating=True)
+    return call("np.float_power", [left, right], in_numpy) if style.kept else None
 
 
 def _interval(operator: str, a: Type, b: Type) -> tuple[float, float]:
@@ -114,25 +172,37 @@ def _interval(operator: str, a: Type, b: Type) -> tuple[float, float]:
         return a.low + b.low, a.high + b.high
     if operator == "-":
         return a.low - b.high, a.high - b.low
-    corners = [x * y if x and y else 0 for x in (a.low, a.high) for y in (b.low, b.high)]
+    pairs = [(x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
+    corners = [x / y if operator == "./" else x * y if x and y else 0 for x, y in pairs]
     return min(corners), max(corners)
 
 
-def _algebra(operator: str, left: Code, right: Code) -> Code:
+def _algebra(operator: str, left: Code, right: Code, style: Style) -> Code:
     a, b = left.type, right.type
-    if operator == "*" and a.kind == b.kind == "numbers" and a.planar and b.rank == 2:
-        assert b.shape is not None
-        if a.shape and a.shape[-1] is not None and a.shape[-1] == b.shape[0]:
-            return infix(left, "@", right, Binding.PRODUCT, types.array(*a.shape[:-1], b.shape[1]))
-    if (
-        operator == "*"
-        and a.kind == b.kind == "numbers"
-        and b.rank == 1
-        and (a.shape or ())[1:] == (1,)
-    ):
-        return binary(".*", left, right)  # a column times a row
+    if operator == "*" and a.rank in (1, 2) and b.rank in (1, 2):
+        factors = map(as_numbers, (left, right)) if style.kept else (left, right)
+        if plain := _product(*factors, style=style):
+            return plain
     result = Type("numbers", planar=a.planar and b.planar)
     return call(f"ml.{ALGEBRA[operator]}", [left, right], result)
+
+
+def _product(left: Code, right: Code, *, style: Style) -> Code | None:
+    a, b = left.type, right.type
+    if a.logical or b.logical:
+        return None
+    (rows, inner), (other, columns) = a.sizes, b.sizes
+    if inner == other == 1:
+        return binary(".*", left, right, style)  # a column times a row
+    # If the sizes do not fit, one side must be 1x1. Only a selection is likely to be so unseen.
+    likely = style.kept and not (a.irregular or b.irregular or 1 in (inner, other))
+    if not (likely or (inner is not None and inner == other)):
+        return None
+    if a.rank == 1 and columns == 1:
+        vector = right.turned or Code(f"{right.atom}.ravel()")
+        return infix(left, "@", vector, Binding.PRODUCT, types.ELEMENT)
+    shape = (columns,) if a.rank == 1 else (rows, columns)
+    return infix(left, "@", right, Binding.PRODUCT, types.array(*shape))
 
 
 def unary(operator: str, operand: Code) -> Code:
@@ -141,9 +211,11 @@ def unary(operator: str, operand: Code) -> Code:
         return _transposed(operand, operator == "'")
     if operator == "~":
         if given.never_nan:
-            return negation(operand.test or operand)
+            known = _foreseen("==", given, types.whole(0, 0)) or BOOL
+            return replace(negation(operand.test or operand), type=known)
         if given.kind == "bools" and given.rank is not None:
-            return Code(f"~{operand.within(Binding.SIGN)}", given, Binding.SIGN)
+            result = types.with_elements(given, ANY)
+            return Code(f"~{operand.within(Binding.SIGN)}", result, Binding.SIGN)
         return call("ml.not_", [operand], types.loosened(types.combined("bools", given)))
     if given.kind not in ("number", "numbers"):
         name = "ml.uminus" if operator == "-" else "ml.uplus"
@@ -156,6 +228,8 @@ def unary(operator: str, operand: Code) -> Code:
 
 
 def negation(test: Code) -> Code:
+    if test.opposite:
+        return test.opposite
     if test.binding == Binding.COMPARISON and test.text.endswith(" is not None"):
         return Code(test.text.replace(" is not None", " is None"), BOOL, Binding.COMPARISON)
     if test.binding == Binding.NOT:
@@ -174,11 +248,15 @@ def _transposed(operand: Code, conjugates: bool) -> Code:
         )
         if given.rank == 2 and given.shape[1] == 1:
             text, shape = ".ravel()", given.shape[:1]
-        return Code(operand.atom + text, replace(given, shape=shape, column=False)).sharing(
-            Freshness.SHARED, operand
-        )
+        result = replace(given, shape=shape, column=False, row=False)
+        code = Code(operand.atom + text, result, turned=operand if given.rank == 1 else None)
+        return code.sharing(Freshness.SHARED, operand)
     if given.numeric:
-        return call("ml.transpose", [operand], Type(given.kind, planar=True))
+        column = given.row and not given.irregular
+        form = Type(
+            given.kind, planar=True, row=given.column, column=column, irregular=given.irregular
+        )
+        return call("ml.transpose", [operand], types.with_elements(form, given))
     name = "ml.ctranspose" if conjugates else "ml.transpose"
     return call(name, [operand]).sharing(Freshness.NEW, operand, parts=True)
 
@@ -197,55 +275,126 @@ def python_range(limits: list[Code]) -> tuple[list[str], Type] | None:
     return [start.text, shifted(stop, 1 if rising else -1), *map(str, limits[1:-1])], counter
 
 
-def colon(limits: list[Code]) -> Code:
+def colon(limits: list[Code], style: Style) -> Code:
     span = (limits[0], limits[1]) if len(limits) == 2 else None
-    if plain := python_range(limits):
-        first, last = limits[0].type.constant, limits[-1].type.constant
-        length = limits[1].size if span and first == 1 and limits[1].type.low >= 0 else None
-        if span and first is not None and last is not None:
-            length = max(last + 1 - first, 0)
-        return replace(
-            call("np.arange", [*plain[0], "dtype=float"], types.array(length)), span=span
+    given = [x.type for x in limits]
+    length: Size = None
+    if all(x.scalar and x.low == x.high for x in given):
+        length = int(min(range_parts([float(x.low) for x in given])[3], types.LARGEST_SIZE))
+    elif span and (first := given[0].constant) is not None and given[1].whole:
+        # A symbol may stand for a negative length, which is 0 here as it is in `zeros`.
+        length = (
+            types.moved(given[1].equals, 1 - first)
+            if first == 1 or given[1].low >= first - 1
+            else None
         )
-    numeric = limits[0].type.numeric or limits[-1].type.numeric
-    return replace(
-        call("ml.colon", limits, Type("numbers", planar=True) if numeric else ANY), span=span
-    )
+    if plain := python_range(limits):
+        result = types.with_elements(types.array(length), plain[1])
+        code = call("np.arange", [*plain[0], "dtype=float"], result)
+        return replace(code, span=span, indices=_indices(limits) if result.low >= 1 else None)
+    code = replace(call("ml.colon", limits), span=span)
+    if all(x.scalar for x in given):
+        return settled(code, types.array(length), style)
+    numeric = given[0].numeric or given[-1].numeric
+    return replace(code, type=Type("numbers", planar=True, row=True)) if numeric else code
 
 
-def brackets(rows: list[list[Code]]) -> Code:
+def _indices(limits: list[Code]) -> str:
+    """A slice would be cut short in silence where this `range` is past the end."""
+    start, *step, stop = limits
+    if step and stop.from_end == 0 and step[0].type.low > 0:
+        return f"{'' if start.literal == 1 else shifted(start, -1)}::{step[0]}"
+    if step and (start.from_end, step[0].literal, stop.literal) == (0, -1, 1):
+        return "::-1"
+    last = shifted(stop, -2 if step and step[0].type.high < 0 else 0)
+    words = [shifted(start, -1), last, *map(str, step)]
+    return str(call("range", words[words[0] == "0" and not step :]))
+
+
+def brackets(rows: list[list[Code]], style: Style) -> Code:
     """`[a, b; c, d]`."""
     items = [item for row in rows for item in row]
     if not items:
-        return Code("ml.empty()", types.array(0, 0))
+        return Code("np.zeros((0, 0))" if style.kept else "ml.empty()", types.EMPTY)
     if len(items) == 1 and items[0].type.kind != "any":
         return items[0]
     kinds = {item.type.kind for item in items}
     if kinds <= {"number", "bool"} and len(set(map(len, rows))) == 1:
-        lists = [f"[{', '.join(map(str, row))}]" for row in rows]
-        text, shape = (
-            (lists[0], [len(items)])
-            if len(rows) == 1
-            else (f"[{', '.join(lists)}]", [len(rows), len(rows[0])])
-        )
-        typed = kinds == {"bool"} or any(item.type.floating for item in items)
-        result = types.array(*shape, kind="bools" if kinds == {"bool"} else "numbers")
-        return call("np.array", [text] if typed else [text, "dtype=float"], result)
+        return _array_of(rows)
     if len(rows) == 1 and kinds == {"text"}:
         text = " + ".join(item.within(Binding.SUM) for item in items)
         return fstrings.joined(items) or Code(text, TEXT, Binding.SUM)
-    if len(rows) == 1:
-        code = call("ml.horzcat", items)
-    else:
-        code = call("ml.vertcat", [row[0] if len(row) == 1 else brackets([row]) for row in rows])
-    planar = all(item.type.planar for item in items)
-    if all(item.type.numeric for item in items):
-        logical = {item.type.logical for item in items}
-        return replace(code, type=Type("bools" if logical == {True} else "numbers", planar=planar))
+    parts = (
+        items if len(rows) == 1 else [x[0] if len(x) == 1 else brackets([x], style) for x in rows]
+    )
+    if style.kept and (plain := stacked(parts, int(len(rows) == 1))):
+        return plain
+    code = call("ml.horzcat" if len(rows) == 1 else "ml.vertcat", parts)
+    given = [item.type for item in items]
+    if all(x.numeric for x in given):
+        result = Type(
+            "bools" if all(x.logical for x in given) else "numbers",
+            planar=all(x.planar for x in given),
+            row=len(rows) == 1 and all(x.is_row for x in given),
+            irregular=all(x.irregular for x in given),
+        )
+        return replace(code, type=result)
     # Beside a cell array, any other value is wrapped whole in a cell of the result.
     containers = sum(item.type.kind in ("any", "list", "struct") for item in items)
     wraps = containers > 1 or any(item.holds and item.type.numeric for item in items)
     return code.sharing(Freshness.NEW, *items, parts=not wraps) if containers else code
+
+
+def singleton(value: Code) -> Code:
+    """One number as an array, which can grow."""
+    return _array_of([[value]])
+
+
+def _array_of(rows: list[list[Code]]) -> Code:
+    given = [item.type for row in rows for item in row]
+    lists = [f"[{', '.join(map(str, row))}]" for row in rows]
+    text = lists[0] if len(rows) == 1 else f"[{', '.join(lists)}]"
+    shape = [len(rows), len(rows[0])][len(rows) == 1 :]
+    logical = all(x.logical for x in given)
+    typed = logical or any(x.floating and not x.logical for x in given)
+    result = types.holding(types.array(*shape, kind="bools" if logical else "numbers"), *given)
+    code = call("np.array", [text] if typed else [text, "dtype=float"], result)
+    if len(rows) == 1 and all(x.whole and x.low >= 1 for x in given):
+        return replace(code, indices=f"[{', '.join(shifted(x, -1) for x in rows[0])}]")
+    return code
+
+
+def stacked(parts: list[Code], axis: int) -> Code | None:
+    """Arrays side by side (axis 1) or one above another. MATLAB would leave out an empty one."""
+    given = [x.type for x in parts]
+    logical = all(x.logical for x in given)
+    if not (logical or any(x.floating and not x.logical for x in given)):
+        return None
+    kind, listed = "bools" if logical else "numbers", f"[{', '.join(map(str, parts))}]"
+    if (
+        axis
+        and len(parts) == 2
+        and all(x.is_row for x in given)
+        and not any(x.rank == 1 or x.scalar for x in given[:1])
+        and (given[1].scalar or given[1].rank == 1)
+    ):
+        return call(
+            "np.append", parts, replace(types.array(None, kind=kind), irregular=given[1].irregular)
+        )
+    if not all(x.scalar or x.rank in (1, 2) for x in given):
+        return None
+    in_a_row = bool(axis) and all(x.rank != 2 for x in given)
+    if not in_a_row and any(x.irregular or (axis and x.rank != 2) for x in given):
+        return None
+    along, across = ([x.sizes[k] for x in given] for k in (axis, 1 - axis))
+    lengths = [x for x in along if isinstance(x, int)]
+    total = sum(lengths) if len(lengths) == len(along) else None
+    if 0 in along and not in_a_row:
+        return None
+    other = next((x for x in across if isinstance(x, int)), across[0])
+    shape = [total] if in_a_row else [other, total] if axis else [total, other]
+    result = replace(types.array(*shape, kind=kind), irregular=all(x.irregular for x in given))
+    return call("np.hstack" if axis else "np.vstack", [listed], types.holding(result, *given))
 
 
 def table(rows: tuple[tuple[float, ...], ...]) -> Code:

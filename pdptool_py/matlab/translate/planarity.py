@@ -12,28 +12,35 @@ from pdptool_py.matlab_parser import tree
 def is_planar(source: Source, project: Project) -> bool:
     """Whether a script can neither make nor be given an array of more than two dimensions."""
     nodes = list(tree.walk(source.statements))
-    own = {
-        "net",
-        "ans",
-        *assigned_names(nodes),
-        *(x.name for x in nodes if isinstance(x, tree.Function)),
-    }
-    for node in nodes:
-        if isinstance(node, tree.Declare) and node.names != ["net"]:
-            return False
-        if isinstance(node, tree.Name | tree.Handle) and _may_be_spatial(node, own, project):
-            return False
-        if isinstance(node, tree.Index) and _may_add_dimension(node, own):
-            return False
-    return source.main is None
+    if source.main or any(isinstance(x, tree.Declare) and x.names != ["net"] for x in nodes):
+        return False
+    others = source.names - _own_names(nodes)
+    return adds_no_dimension(source, project) and not any(
+        project.kind(x, False) in OTHER_CODE for x in others
+    )
 
 
-def _may_be_spatial(node: tree.Name | tree.Handle, variables: set[str], project: Project) -> bool:
-    kind = project.kind(node.name, False)
-    if kind == "library":
+def adds_no_dimension(source: Source, project: Project) -> bool:
+    """Whether a file's own code makes no array of more than two dimensions."""
+    nodes = list(tree.walk(source.statements))
+    own = _own_names(nodes)
+    return not any(
+        (isinstance(x, tree.Name | tree.Handle) and _may_be_spatial(x, project))
+        or (isinstance(x, tree.Index) and _may_add_dimension(x, own))
+        for x in nodes
+    )
+
+
+def _own_names(nodes: list[tree.Node]) -> set[str]:
+    functions = (x.name for x in nodes if isinstance(x, tree.Function))
+    return {"net", "ans", *assigned_names(nodes), *functions}
+
+
+def _may_be_spatial(node: tree.Name | tree.Handle, project: Project) -> bool:
+    if node.name in FUNCTIONS and not project.file(node.name):
         entry = FUNCTIONS[node.name]
         return not entry.planar or (isinstance(node, tree.Handle) and entry.sizes_from is not None)
-    return node.name in (*BY_NAME, "load") or (node.name not in variables and kind in OTHER_CODE)
+    return node.name in (*BY_NAME, "load")
 
 
 def _may_add_dimension(node: tree.Index, variables: set[str]) -> bool:

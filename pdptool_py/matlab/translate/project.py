@@ -4,20 +4,29 @@ from __future__ import annotations
 
 import inspect
 import os
+import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import takewhile
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pdptool_py import commands
 from pdptool_py.errors import FileError
+from pdptool_py.formats.matfile import is_mat
 from pdptool_py.matlab.bundled import example_names
+from pdptool_py.matlab.core.matfiles import read_variables
+from pdptool_py.matlab.core.values import UnsupportedError
+from pdptool_py.matlab.library.disk import file_to_load
 from pdptool_py.matlab.library.registry import FUNCTIONS
+from pdptool_py.matlab.translate.types import Type, type_of
 from pdptool_py.matlab_parser import parse_file, tree
 
 Kind = Literal["command", "function", "script", "example", "special", "library", "class", "unknown"]
+
+LARGEST_READ = 50_000_000  # bytes of a MAT-file that is read for its variables' names and types
 
 # Functions that see the caller's variables, so the translator writes each in its own way.
 SPECIAL = {"clear", "clearvars", "eval", "exist", "input", "load", "run", "save", "str2num", "who"}
@@ -76,13 +85,22 @@ class Source:
 class Project:
     """The folders in which a file's calls are looked for."""
 
-    def __init__(self, folders: Iterable[Path]) -> None:
+    def __init__(
+        self,
+        folders: Iterable[Path],
+        elsewhere: Iterable[Path] = (),
+        sources: dict[Path, Source] | None = None,
+    ) -> None:
+        """A file from `elsewhere` serves for a name that nothing else defines."""
+        self._elsewhere = list(elsewhere)
         self.folders = list(dict.fromkeys(folders))
         self.has_path = len(self.folders) > 1  # files may be in folders that addpath gave
         self.effects: dict[tree.Function, int] = {}
+        self.uses: dict[tree.Function | Path, Any] = {}
+        self._stored: dict[Path, dict[str, Type]] = {}
         self._files: dict[str, Path | None] = {}
         self._listings: dict[Path, frozenset[str]] = {}
-        self._sources: dict[Path, Source] = {}
+        self._sources = {} if sources is None else sources
 
     def source(self, path: Path) -> Source:
         if path not in self._sources:
@@ -93,8 +111,18 @@ class Project:
         if name not in self._files:
             places = (x / inner for x in self.folders for inner in ("private", ""))
             paths = (x / f"{name}.m" for x in places if f"{name}.m" in self._entries(x))
-            self._files[name] = next(filter(Path.is_file, paths), None)
+            self._files[name] = next(filter(Path.is_file, paths), None) or self._nearest(name)
         return self._files[name]
+
+    def _nearest(self, name: str) -> Path | None:
+        if name in FUNCTIONS or name in example_names():
+            return None
+        found = (
+            x for x in self._elsewhere if x.stem == name and x.parent.name[:1] not in ("@", "+")
+        )
+        return min(
+            found, key=lambda x: len(Path(os.path.relpath(x, self.folders[0])).parts), default=None
+        )
 
     def kind(self, name: str, has_arguments: bool) -> Kind:
         """A user's file hides MATLAB's function, but never a command: it may be PDPTool's own."""
@@ -133,6 +161,17 @@ class Project:
                     self.folders += _named_folders(given, source.path.parent)
         self._files.clear()
 
+    def stored(self, name: str, folder: Path) -> dict[str, Type]:
+        """The variables of a MAT-file as it is now, unless it is very large."""
+        path = file_to_load(str(folder / name))
+        if path not in self._stored:
+            self._stored[path] = {}
+            # A fault is reported when the script loads the file.
+            with suppress(Exception, UnsupportedError), warnings.catch_warnings(action="ignore"):
+                if path.stat().st_size < LARGEST_READ and is_mat(path):
+                    self._stored[path] = {x: type_of(y) for x, y in read_variables(path).items()}
+        return self._stored[path]
+
     def moves(self, source: Source) -> bool:
         """Whether a file looks for others in folders that it does not name outright."""
         added = (
@@ -148,12 +187,12 @@ class Project:
         found = {start: None}
         for path in (waiting := [start]):
             for name in sorted(self.source(path).names):
-                if (other := self.file(name)) and other not in found and self._is_readable(other):
+                if (other := self.file(name)) and other not in found and self.is_readable(other):
                     found[other] = None
                     waiting.append(other)
         return waiting
 
-    def _is_readable(self, path: Path) -> bool:
+    def is_readable(self, path: Path) -> bool:
         try:
             self.source(path)
         except FileError:
@@ -163,15 +202,19 @@ class Project:
     def intrudes(self, name: str) -> bool:
         """Whether calling a file may read or change its callers' variables."""
         path = self.file(name)
-        reached = self.reached_from(path) if path and self._is_readable(path) else []
+        reached = self.reached_from(path) if path and self.is_readable(path) else []
         return any(INTRUSIVE & self.source(x).names for x in reached)
 
 
 def _named_folders(given: tree.Expression, here: Path) -> list[Path]:
     match given:
         case tree.Text(value=name):
-            return [here / name] if (here / name).is_dir() else []
+            return [Path(os.path.normpath(here / name))] if (here / name).is_dir() else []
         case tree.Index(base=tree.Name(name="genpath"), arguments=[tree.Text(value=name)]):
             found = FUNCTIONS["genpath"].call(str(here / name))
-            return [Path(folder) for folder in found.split(FUNCTIONS["pathsep"].call()) if folder]
+            return [
+                Path(os.path.normpath(folder))
+                for folder in found.split(FUNCTIONS["pathsep"].call())
+                if folder
+            ]
     return []

@@ -6,13 +6,25 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
-from pdptool_py.matlab.translate import operators, types
-from pdptool_py.matlab.translate.code import Code, call, copied, quoted
+from pdptool_py.matlab.translate import idioms, numpy_idioms, operators, types
+from pdptool_py.matlab.translate.code import (
+    Binding,
+    Code,
+    Style,
+    as_int,
+    call,
+    copied,
+    quoted,
+    shifted,
+)
 from pdptool_py.matlab.translate.commands import CommandWriter
+from pdptool_py.matlab.translate.filling import Filling, fillings_of
 from pdptool_py.matlab.translate.scope import Inherited, Scope
 from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, Type, Variables
 from pdptool_py.matlab.translate.writer import File, Line
 from pdptool_py.matlab_parser import tree
+
+OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "~=", "~=": "=="}
 
 
 @dataclass
@@ -34,6 +46,7 @@ class StatementWriter(CommandWriter):
         self.returns: list[Variables] = []
         self.started: set[str] = set()
         self.unset_outputs: set[str] = set()
+        self._truth = BOOL  # of the test that was written last
         self._loops: list[Exits] = []
         self._heads: dict[tree.Statement, Variables] = {}
 
@@ -79,6 +92,8 @@ class StatementWriter(CommandWriter):
                 self._branches(node.clauses, self._if_header)
             case tree.Switch():
                 self._switch(node)
+            case tree.For() if self.style.kept:
+                start += self._loop_that_fills(node)
             case tree.For() | tree.While():
                 self._loop(node)
             case tree.Try():
@@ -122,21 +137,52 @@ class StatementWriter(CommandWriter):
     def _branches(
         self, clauses: list[tree.Clause], header: Callable[[tree.Clause, int], str]
     ) -> None:
-        paths, reachable = [], self.reachable
+        paths, reachable, ruled_out = [], self.reachable, self.ruled_out
         for place, clause in enumerate(clauses):
-            self.line = clause.line
+            self.line, self._truth = clause.line, BOOL
             self.emit(f"{header(clause, place)}:")
             self._remark(len(self.lines) - 1, clause.remark)
-            before = dict(self.variables)
+            before, truth, skipped = dict(self.variables), self._truth, self.ruled_out
+            self.ruled_out |= truth.low == truth.high == 0
+            test = clause.test if header == self._if_header else None
+            self._narrow(test, True)
             self.block(clause.body)
             paths += self._here()
             self.variables, self.reachable = before, reachable
+            self.ruled_out = skipped or truth.low > 0
+            self._narrow(test, False)
+        self.ruled_out = ruled_out
         self._meet(paths + (self._here() if not clauses or clauses[-1].test is not None else []))
+
+    def _narrow(self, test: tree.Expression | None, holds: bool) -> None:
+        """Learn from a test such as `t > 1` that has come out so."""
+        if not isinstance(test, tree.Binary):
+            return
+        if test.operator in (("&&", "&") if holds else ("||",)):
+            self._narrow(test.left, holds)
+            self._narrow(test.right, holds)
+        elif isinstance(test.left, tree.Name) and all(
+            map(self._is_plain_count, (test.left, test.right))
+        ):
+            name, relation = (
+                test.left.name,
+                test.operator if holds else OPPOSITES.get(test.operator),
+            )
+            self.assume(
+                name, types.narrowed(self.variables[name], relation, self.value(test.right).type)
+            )
+
+    def _is_plain_count(self, node: tree.Expression) -> bool:
+        if isinstance(node, tree.Name):
+            return not self.is_shared(node.name) and self.variables.get(node.name, ANY).whole
+        return isinstance(node, tree.Number) and self.value(node).type.whole
 
     def _if_header(self, clause: tree.Clause, place: int) -> str:
         if clause.test is None:
             return "else"
-        return f"{'elif' if place else 'if'} {self.condition(clause.test)}"
+        test = self.condition(clause.test)
+        self._truth = test.type if test.type.scalar else BOOL
+        return f"{'elif' if place else 'if'} {test}"
 
     def _switch(self, node: tree.Switch) -> None:
         subject = self.value(node.subject)
@@ -164,6 +210,91 @@ class StatementWriter(CommandWriter):
             subject = Code("subject_")
         self._branches(node.clauses, test)
 
+    def _loop_that_fills(self, node: tree.For) -> int:
+        """A loop, after a line for each array that it would grow. Gives the number of those."""
+        fillings = [x for x in fillings_of(node) if self._can_be_ready(x)]
+        if not fillings:
+            self._loop(node)
+            return 0
+        start, variables, reachable = len(self.lines), dict(self.variables), self.reachable
+        heads, needs_start, notes = dict(self._heads), set(self.needs_start), set(self.file.notes)
+        found = dict(self.file.found.arguments), dict(self.file.shown.arguments)
+        for filling in fillings:
+            self.stored[filling.name] = []
+            self.grown.discard(filling.name)
+        self._loop(node)
+        stored, after, self.variables = self.stored, self.variables, variables
+        self.line = node.line
+        ready = {x.name: code for x in fillings if (code := self._ready(x, stored[x.name]))}
+        if not ready:
+            self.variables = after
+            return 0
+        del self.lines[start:]
+        self._heads, self.needs_start, self.file.notes, self.reachable = (
+            heads,
+            needs_start,
+            notes,
+            reachable,
+        )
+        self.file.found.arguments, self.file.shown.arguments = found
+        for name, code in ready.items():
+            self._store_whole(name, code)
+        self.preallocated |= ready.keys()
+        self._loop(node)
+        self.preallocated -= ready.keys()
+        return len(ready)
+
+    def _can_be_ready(self, filling: Filling) -> bool:
+        name = filling.name
+        if self.is_shared(name) or self.is_network(name) or name in self.preallocated:
+            return False
+        known = self.variables.get(name)
+        if known is None:
+            return not self.is_open
+        is_begun = len(filling.limits) == 1 and known.kind == "numbers" and known.rank == 1
+        return not known.unset and (
+            known.shape == (0, 0) or (is_begun and isinstance(known.sizes[1], int))
+        )
+
+    def _ready(self, filling: Filling, stored: list[Type]) -> Code | None:
+        """The array before its loop, if the values that go into it are plain numbers."""
+        known = self.variables.get(filling.name, types.EMPTY)
+        if known.shape != (0, 0) and filling.name not in self.grown:
+            return None
+        if not stored or not all(x.numeric for x in stored) or len({x.logical for x in stored}) > 1:
+            return None
+        lengths = []
+        for limit in filling.limits:
+            length = as_int(self.value(limit)) if limit else self._length_of_line(stored)
+            if length is None or length.type.kind != "number" or not length.type.whole:
+                return None
+            lengths.append(length)
+        begun = known.shape != (0, 0)
+        maker = "false" if stored[0].logical and filling.name not in self.variables else "zeros"
+        if begun:
+            rest = operators.binary(
+                "-",
+                lengths[0],
+                self.value(tree.Number(0, float(str(known.sizes[1])), "")),
+                self.style,
+            )
+            more = numpy_idioms.dimension(Code(shifted(rest, 0), rest.type, Binding.SUM), Style())
+            return call(
+                "np.append", [self.read(filling.name), f"np.zeros({more})"], types.array(None)
+            )
+        one = self.value(tree.Number(0, 1.0, ""))
+        return idioms.filled(maker, [one, *lengths][-max(len(lengths), 2) :], self.style)
+
+    def _length_of_line(self, stored: list[Type]) -> Code | None:
+        """What `:` spans, if each row or column that is stored has one known length."""
+        lengths = {x.shape[0] if x.shape and x.is_vector else None for x in stored}
+        length = lengths.pop() if len(lengths) == 1 else None
+        return (
+            self.value(tree.Number(0, float(length), ""))
+            if isinstance(length, int) and length
+            else None
+        )
+
     def _loop(self, node: tree.For | tree.While) -> None:
         header, counter, may_skip = "", ANY, True
         if isinstance(node, tree.For):
@@ -172,7 +303,7 @@ class StatementWriter(CommandWriter):
                 values = self._emptying(node, values)
             header = f"for {self.place(node.variable)} in {values}:"
         if counter.at_most is not None:  # a stand-in variable, which loses the symbol as others do
-            self.variables[f"limit {id(node)}"] = replace(ANY, equals=counter.at_most)
+            self.assume(f"limit {id(node)}", replace(ANY, equals=counter.at_most))
         start, reachable = len(self.lines), self.reachable
         head = (
             types.merged(self.variables, self._heads[node])
@@ -196,6 +327,7 @@ class StatementWriter(CommandWriter):
                 if endless or not reachable
                 else [head if isinstance(node, tree.For) else dict(self.variables)]
             )
+            self._narrow(node.test if isinstance(node, tree.While) else None, True)
             self._loops.append(Exits())
             self.block(node.body)
             exits = self._loops.pop()
@@ -220,7 +352,7 @@ class StatementWriter(CommandWriter):
         if any(_mentioned(x) == node.variable for x in tree.walk(node.values)):
             self.emit(f"subject_ = {values}")
             values = Code("subject_")
-        self.store(tree.Name(node.line, node.variable), operators.brackets([]))
+        self.store(tree.Name(node.line, node.variable), operators.brackets([], self.style))
         return values
 
     def _loop_values(self, node: tree.For) -> tuple[Code, Type, bool]:
@@ -254,10 +386,13 @@ class StatementWriter(CommandWriter):
         if self.needs_copy(values, node.variable):
             values = copied(values)
         if known.rank == 1:
-            return values, BOOL if known.logical else types.ELEMENT, may_skip
+            element = types.forgetting(types.with_elements(types.ELEMENT, known))
+            return values, BOOL if known.logical else element, may_skip
         counter = types.cell_list(1, known.item or ANY) if known.kind == "list" else ANY
         if known.numeric:
-            counter = Type("bools" if known.logical else "numbers", planar=True)
+            counter = Type("bools" if known.logical else "numbers", planar=True, column=True)
+        if known.is_row:
+            counter = BOOL if known.logical else types.forgetting(types.with_elements(FLOAT, known))
         return call("ml.columns", [values]), counter, may_skip
 
     def _try(self, node: tree.Try) -> None:
@@ -307,6 +442,12 @@ class StatementWriter(CommandWriter):
             texts[-1] = f"*ml.all_contents({texts[-1]})"
         elif len(outputs) < 2:
             return " ".join(["return", *texts])
+        is_plain = self.style.kept and "varargout" not in function.outputs
+        if is_plain and not any(
+            self.is_shared(x) or self.variables.get(x, types.MAYBE).unset for x in function.outputs
+        ):
+            asked = "[:nargout]" * (len(texts) > 2)
+            return f"return ({', '.join(texts)}){asked} if nargout > 1 else {texts[0]}"
         return f"return {call('ml.outputs', ['nargout', *texts])}"
 
 

@@ -6,6 +6,10 @@ import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
+from pdptool_py.matlab.core.values import SCALARS, Struct, Value, grid
+
 LARGEST_SIZE = 2.0**31
 LARGEST_COUNTER = 2.0**45  # assumed of an int that a loop only adds small steps to
 LARGEST_EXACT = 2.0**53  # past this, Python's ints stay exact where MATLAB's doubles round
@@ -16,6 +20,7 @@ class Symbol(NamedTuple):
 
     code: str
     variables: frozenset[str]
+    offset: int = 0  # as in `n + 1`
 
 
 Size: TypeAlias = int | Symbol | None
@@ -37,13 +42,18 @@ class Type:
     whole: bool = False  # surely a Python int
     floating: bool = False  # surely not one
     numpy: bool = False  # surely NumPy's, which divides by 0 and overflows as MATLAB does
-    low: float = -math.inf
+    integral: bool = False  # no element has a fraction
+    low: float = -math.inf  # of each element. A NaN has no limits
     high: float = math.inf
     equals: Symbol | None = None
     at_most: Symbol | None = None
     shape: tuple[Size, ...] | None = None
     planar: bool = False  # at most two dimensions, so that NumPy broadcasts as MATLAB does
     column: bool = False  # surely n x 1
+    row: bool = False  # surely one value, a row or `[]`
+    irregular: bool = False  # it may be `[]`, or a selection that proves empty or of one element
+    single: bool = False  # one element, though its class is not known
+    fresh: bool = False  # of a function's result: it shares no memory with anything
     item: Type | None = None  # of every item of a list, or of a function's result
     fields: tuple[tuple[str, Type], ...] = ()
 
@@ -74,6 +84,31 @@ class Type:
         return len(self.shape) if self.numeric and self.shape is not None else None
 
     @property
+    def bounded(self) -> bool:
+        return -math.inf < self.low and self.high < math.inf
+
+    @property
+    def is_row(self) -> bool:
+        return self.numeric and (self.scalar or self.row or self.rank == 1 or self.shape == (0, 0))
+
+    @property
+    def is_column(self) -> bool:
+        return self.column or (self.rank == 2 and self.shape is not None and self.shape[1] == 1)
+
+    @property
+    def is_vector(self) -> bool:
+        return self.is_row or self.is_column
+
+    @property
+    def sizes(self) -> tuple[Size, ...]:
+        """MATLAB's size, of a value that is surely one number or surely an array."""
+        return (1, 1, *(self.shape or ()))[-max(self.rank or 0, 2) :]
+
+    @property
+    def is_subscript(self) -> bool:
+        return self.kind in ("number", "numbers") and self.integral and self.low >= 1
+
+    @property
     def constant(self) -> int | None:
         return int(self.low) if self.whole and self.low == self.high else None
 
@@ -86,9 +121,10 @@ class Type:
 
 ANY = Type("any")
 MAYBE = Type("any", unset=True)
+ABSENT = Type("absent", unset=True)  # an argument that is left out
 FLOAT = Type("number", floating=True, planar=True)
 ELEMENT = replace(FLOAT, numpy=True)
-BOOL = Type("bool", low=0, high=1, planar=True)
+BOOL = Type("bool", integral=True, low=0, high=1, planar=True)
 TEXT = Type("text", planar=True)
 LETTER = replace(TEXT, low=1, high=1)  # the limits of a text are those of its length
 NUMBERS = Type("numbers")
@@ -100,7 +136,7 @@ Variables: TypeAlias = dict[str, Type]
 
 
 def whole(low: float, high: float) -> Type:
-    return Type("number", whole=True, low=low, high=high, planar=True)
+    return Type("number", whole=True, integral=True, low=low, high=high, planar=True)
 
 
 COUNT = whole(0, LARGEST_SIZE)
@@ -109,6 +145,42 @@ MAP = Type("map", fields=(("Count", COUNT), ("isKey", replace(FUNCTION, item=BOO
 
 def array(*shape: Size, kind: str = "numbers") -> Type:
     return Type(kind, floating=True, numpy=True, shape=shape, planar=len(shape) <= 2)
+
+
+EMPTY = replace(array(0, 0), irregular=True)
+
+
+def with_elements(form: Type, elements: Type) -> Type:
+    """`form`, with what is known of the values of `elements`."""
+    return replace(
+        form,
+        integral=elements.integral,
+        low=elements.low,
+        high=elements.high,
+        at_most=elements.at_most or elements.equals if elements.kind != "any" else None,
+    )
+
+
+def holding(form: Type, *sources: Type) -> Type:
+    """`form`, each of whose elements comes from one of the sources."""
+    if not all(x.numeric for x in sources):
+        return with_elements(form, ANY)
+    low, high = min(x.low for x in sources), max(x.high for x in sources)
+    return replace(
+        form, integral=all(x.integral for x in sources), low=low, high=high, at_most=None
+    )
+
+
+def moved(size: Size, by: int) -> Size:
+    if isinstance(size, Symbol):
+        return size._replace(offset=size.offset + by)
+    return None if size is None else size + by
+
+
+def is_within(limit: Size, size: Size) -> bool:
+    if isinstance(limit, Symbol) and isinstance(size, Symbol):
+        return limit[:2] == size[:2] and limit.offset <= size.offset
+    return False
 
 
 def cell_list(length: Size, item: Type | None) -> Type:
@@ -120,13 +192,11 @@ def either(a: Type, b: Type) -> Type:
     """The type of a value that may be of either type."""
     if a is b or a == b:
         return a
-    unset, planar = a.unset or b.unset, a.planar and b.planar
-    if a.kind != b.kind:
-        if a.numeric and b.numeric and a.logical == b.logical:
-            return Type(
-                "bools" if a.logical else "numbers", unset, numpy=a.numpy and b.numpy, planar=planar
-            )
-        return Type("any", unset)
+    if ABSENT in (a, b):
+        return replace(b if a == ABSENT else a, unset=True)
+    if a.kind != b.kind and not (a.numeric and b.numeric and a.logical == b.logical):
+        single = all(x.single or x.kind == "number" for x in (a, b))
+        return Type("any", a.unset or b.unset, single=single, fresh=a.fresh and b.fresh)
     shape = None
     if a.shape is not None and b.shape is not None and len(a.shape) == len(b.shape):
         shape = tuple(x if x == y else None for x, y in zip(a.shape, b.shape, strict=True))
@@ -134,20 +204,25 @@ def either(a: Type, b: Type) -> Type:
     # A list with no item is empty, but a function with none may give anything.
     item = None if a.kind == "function" else a.item or b.item
     return Type(
-        a.kind,
-        unset,
-        a.whole and b.whole,
-        a.floating and b.floating,
-        a.numpy and b.numpy,
-        min(a.low, b.low),
-        max(a.high, b.high),
-        a.equals if a.equals == b.equals else None,
-        a.at_most if a.at_most == b.at_most else None,
-        shape,
-        planar,
-        a.column and b.column,
-        either(a.item, b.item) if a.item and b.item else item,
-        tuple((name, either(x, others[name])) for name, x in a.fields if name in others),
+        a.kind if a.kind == b.kind else "bools" if a.logical else "numbers",
+        unset=a.unset or b.unset,
+        whole=a.whole and b.whole,
+        floating=a.floating and b.floating,
+        numpy=a.numpy and b.numpy,
+        integral=a.integral and b.integral,
+        low=min(a.low, b.low),
+        high=max(a.high, b.high),
+        equals=a.equals if a.equals == b.equals else None,
+        at_most=a.at_most if a.at_most == b.at_most else None,
+        shape=shape,
+        planar=a.planar and b.planar,
+        column=shape is None and a.is_column and b.is_column,
+        row=a.is_row and b.is_row and not (a.scalar and b.scalar) and len(shape or ()) != 1,
+        irregular=a.irregular or b.irregular,
+        single=a.single and b.single,
+        fresh=a.fresh and b.fresh,
+        item=either(a.item, b.item) if a.item and b.item else item,
+        fields=tuple((name, either(x, others[name])) for name, x in a.fields if name in others),
     )
 
 
@@ -184,6 +259,33 @@ def widened(before: Type, after: Type, depth: int = 0) -> Type:
     )
 
 
+def narrowed(value: Type, relation: str | None, other: Type) -> Type:
+    """An int that is known to stand in this relation to another."""
+    before = value
+    if relation in (">", ">="):
+        value = replace(value, low=max(value.low, other.low + (relation == ">")))
+    elif relation in ("<", "<="):
+        limit = other.equals and other.equals._replace(
+            offset=other.equals.offset - (relation == "<")
+        )
+        value = replace(
+            value,
+            high=min(value.high, other.high - (relation == "<")),
+            at_most=limit or value.at_most,
+        )
+    elif relation == "~=" and other.constant == value.low:
+        value = replace(value, low=value.low + 1)
+    return value if value.low <= value.high else before  # the branch is never taken
+
+
+def symbol_variables(value: Type) -> set[str]:
+    """The variables that the type's symbols depend on."""
+    sizes = (value.equals, value.at_most, *(value.shape or ()))
+    inner = [*(x for _, x in value.fields), *([value.item] if value.item else [])]
+    own = {name for size in sizes if isinstance(size, Symbol) for name in size.variables}
+    return own.union(*map(symbol_variables, inner))
+
+
 def forgetting(value: Type, name: str | None = None) -> Type:
     """The type without the symbols that depend on a variable, or without any."""
 
@@ -211,14 +313,24 @@ def combined(kind: str, *operands: Type) -> Type:
     arrays = [operand for operand in operands if not operand.scalar]
     if not arrays:
         return BOOL if kind == "bools" else FLOAT
+    irregular, planar = any(x.irregular for x in arrays), all(x.planar for x in arrays)
     shapes = [x.shape for x in arrays if x.rank is not None and x.shape is not None]
-    if len(shapes) < len(arrays) or not (len(arrays) == 1 or all(x.planar for x in arrays)):
-        column = all(x.column for x in arrays)
-        return Type(kind, planar=all(x.planar for x in arrays), column=column)
+    if len(shapes) < len(arrays) or not (len(arrays) == 1 or planar):
+        column, row = all(x.is_column for x in arrays), all(x.is_row for x in arrays)
+        return Type(kind, planar=planar, column=column, row=row, irregular=irregular)
     rank = max(map(len, shapes))
     columns = zip(*((1,) * (rank - len(shape)) + shape for shape in shapes), strict=True)
-    choices = [set(sizes) - {1} or {1} for sizes in columns]
-    return array(*(sizes.pop() if len(sizes) == 1 else None for sizes in choices), kind=kind)
+    return replace(array(*map(_broadcast, columns), kind=kind), irregular=irregular)
+
+
+def _broadcast(sizes: tuple[Size, ...]) -> Size:
+    """A length other than 1 is the result's, or else the operation fails."""
+    choices = set(sizes) - {1} or {1}
+    return (
+        choices.pop()
+        if len(choices) == 1
+        else next((x for x in choices if isinstance(x, int)), None)
+    )
 
 
 def loosened(value: Type) -> Type:
@@ -228,4 +340,35 @@ def loosened(value: Type) -> Type:
         return replace(value, numpy=False) if value.numpy else value
     if len(sizes) <= 2 and isinstance(sizes[0], int) and sizes[0] > 1:
         return value
-    return Type(value.kind, planar=value.planar, column=value.rank == 2 and sizes[1] == 1)
+    form = Type(value.kind, planar=value.planar, column=value.is_column, row=value.is_row)
+    return with_elements(replace(form, irregular=value.irregular), value)
+
+
+def type_of(value: Value, depth: int = 0) -> Type:
+    """What a value shows of the type that its variable has in other runs. Sizes may differ."""
+    if type(value) is Struct and depth < 3:
+        return replace(
+            STRUCT, fields=tuple((x, type_of(y, depth + 1)) for x, y in vars(value).items())
+        )
+    if type(value) is list:
+        return cell_list(None, TEXT) if value and all(type(x) is str for x in value) else ANY
+    if not isinstance(value, (np.ndarray, *SCALARS)):
+        return TEXT if type(value) is str else ANY
+    numbers = grid(value)
+    if numbers.dtype.kind not in "fb":
+        return ANY
+    kind = "bools" if numbers.dtype == bool else "numbers"
+    if numbers.size == 1:
+        form = BOOL if kind == "bools" else FLOAT
+    elif numbers.shape == (0, 0):
+        return EMPTY
+    elif numbers.ndim == 2 and 1 in numbers.shape:
+        form = array(None, kind=kind) if len(numbers) == 1 else array(None, 1, kind=kind)
+    else:
+        form = array(*[None] * numbers.ndim, kind=kind)
+    if kind == "numbers" and np.all(
+        (np.abs(numbers) <= LARGEST_SIZE) & (numbers == np.floor(numbers))
+    ):
+        low = 1 if np.all(numbers >= 1) else -LARGEST_SIZE
+        return with_elements(form, whole(low, LARGEST_SIZE))
+    return form

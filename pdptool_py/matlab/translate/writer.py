@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from pdptool_py.matlab.translate import types
-from pdptool_py.matlab.translate.code import Code, Freshness, copied, python_name, quoted
+from pdptool_py.matlab.translate.code import Code, Freshness, Style, copied, python_name, quoted
 from pdptool_py.matlab.translate.effects import Effect
+from pdptool_py.matlab.translate.hinting import Hint
 from pdptool_py.matlab.translate.project import Project
 from pdptool_py.matlab.translate.scope import Inherited, Scope
 from pdptool_py.matlab.translate.types import ANY, Symbol, Type, Variables
+from pdptool_py.matlab.translate.usage import Uses, uses_of
 from pdptool_py.matlab_parser import tree
 
 OPEN = "?"  # among the variables once there may be others, whose names we don't know
@@ -42,6 +45,10 @@ class Signatures:
     arguments: dict[str, list[Type]] = field(default_factory=dict)
     results: dict[str, list[Type]] = field(default_factory=dict)
 
+    def add_call(self, key: str, given: list[Type]) -> None:
+        before = self.arguments.get(key, given)
+        self.arguments[key] = [types.either(*x) for x in zip(before, given, strict=False)]
+
     def cover(self, other: Signatures) -> bool:
         """Whether all that these claim is true of the other's types too."""
         pairs = ((self.arguments, other.arguments), (self.results, other.results))
@@ -50,6 +57,16 @@ class Signatures:
             for mine, theirs in pairs
             for name, claims in mine.items()
         )
+
+
+@dataclass
+class Facts:
+    """What a port of several files knows besides their words."""
+
+    signatures: Signatures = field(default_factory=Signatures)  # of their first functions, by path
+    # From an observed run. The key is a file, a line and the variable that is set there.
+    seen: dict[tuple[str, int, str], Type] = field(default_factory=dict)
+    grew: dict[tuple[str, int, str], bool] = field(default_factory=dict)
 
 
 @dataclass
@@ -63,7 +80,11 @@ class File:
     passes_outputs: bool  # an anonymous function here may be asked for several outputs
     handle_effect: Effect  # a value of unknown type may be a handle that does this much
     assumed: Signatures
-    real: bool  # a value of unknown type is taken to be neither complex nor a string
+    style: Style
+    facts: Facts  # what is assumed of the other files
+    shown: Signatures = field(default_factory=Signatures)  # of calls between files, by path
+    assumes_real: bool = False  # NumPy is trusted with something that might have been complex
+    hints: set[str] = field(default_factory=set)  # the names that it must import
     found: Signatures = field(default_factory=Signatures)
     notes: set[Note] = field(default_factory=set)
     imports: dict[str, Path] = field(default_factory=dict)
@@ -74,7 +95,12 @@ class File:
 class Writer:
     def __init__(self, file: File, scope: Scope, inherited: Inherited | None = None) -> None:
         self.file, self.scope, self.inherited = file, scope, inherited
+        self.style = file.style
         self.lines: list[Line] = []
+        self.stored: dict[str, list[Type]] = {}  # what has been put in each array's elements
+        self.grown: set[str] = set()  # arrays that a store may have made larger
+        self.preallocated: set[str] = set()  # arrays made ready for the loop that fills them
+        self.aliased: set[str] = set()  # variables that may share memory with another
         self.variables: Variables = {}
         self.reachable = True
         self.ruled_out = False  # by a test whose result is known, as after `plotting = 0`
@@ -85,7 +111,7 @@ class Writer:
         self.watchers: list[Variables] = []  # all that each open `try` has been through
         self.upsets = 0  # how many calls so far may have changed the network or a global
         self.lambda_parameters: set[str] = set()
-        self._symbol_variables: set[str] = set()
+        self._dependants: dict[str, set[str]] = {}  # whose types may have a variable's symbols
 
     def emit(self, text: str) -> None:
         self.lines.append(Line("    " * self.depth + text if text else "", self.line))
@@ -182,11 +208,9 @@ class Writer:
             known = replace(known, equals=Symbol(text, owner))
         else:
             return known
-        self._symbol_variables.add(name)
         return known
 
     def symbol(self, text: str, name: str) -> Symbol:
-        self._symbol_variables.add(name)
         return Symbol(text, frozenset({name}))
 
     def bind(self, name: str, known: Type | None, same_size: bool = False) -> None:
@@ -194,10 +218,19 @@ class Writer:
         if known is None:
             self.variables.pop(name, None)
         elif not self.is_shared(name):
-            self.variables[name] = replace(known, unset=False) if known.unset else known
-        if name in self._symbol_variables and not same_size:
-            self.variables = {x: types.forgetting(y, name) for x, y in self.variables.items()}
+            self.assume(name, replace(known, unset=False) if known.unset else known)
+        if not same_size and name in self._dependants:
+            # Inside a block, the types from before it may come back.
+            is_outermost = self.depth <= (self.scope.function is not None)
+            stale = self._dependants.pop(name) if is_outermost else self._dependants[name]
+            for other in stale & self.variables.keys():
+                self.variables[other] = types.forgetting(self.variables[other], name)
         self.changed()
+
+    def assume(self, name: str, known: Type) -> None:
+        self.variables[name] = known
+        for other in types.symbol_variables(known):
+            self._dependants.setdefault(other, set()).add(name)
 
     def changed(self) -> None:
         self.watchers[:] = [types.merged(seen, self.variables) for seen in self.watchers]
@@ -243,6 +276,30 @@ class Writer:
         if value.type.immutable or not any(self.is_shared(x) or self.is_network(x) for x in names):
             return value
         return Code(f"*ml.copy({value.text[1:]})") if value.text[0] == "*" else copied(value)
+
+    def site(self, name: str) -> tuple[str, int, str]:
+        """What an observed run knows a variable by, as it is set on this line."""
+        return str(self.file.path.resolve()), self.line, name
+
+    @cached_property
+    def uses(self) -> Uses:
+        function = self.scope.function
+        return uses_of(
+            function or self.file.project.source(self.file.path),
+            self.file.functions,
+            self.file.project,
+        )
+
+    def may_import(self, hint: Hint) -> bool:
+        """Have a hint's names imported, unless the user's code has a use for one of them."""
+        if hint.names & self.style.taken:
+            return False
+        self.file.hints |= hint.names
+        return True
+
+    def note_sharing(self, name: str, value: Code) -> None:
+        if not value.type.immutable and value.freshness != Freshness.ALL_NEW:
+            self.aliased |= {name, *value.holds, *value.holds_parts}
 
     def needs_copy(self, value: Code, target: str | None, inside: bool = False) -> bool:
         """Whether storing a value in a variable, or inside it, would tie it to another."""

@@ -1,0 +1,132 @@
+"""Arrays that a loop grows one place at a time, and that can be made whole before it instead."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pdptool_py.matlab.translate.project import SPECIAL
+from pdptool_py.matlab.translate.scope import targets_of
+from pdptool_py.matlab_parser import tree
+
+MEASURES = ("length", "numel", "size")
+
+
+class Filling(NamedTuple):
+    name: str
+    limits: list[tree.Expression | None]  # its final length on each axis; None for `:`
+
+
+def fillings_of(loop: tree.For) -> list[Filling]:
+    """Each array of which the loop sets every element, and whose size it never sees meanwhile."""
+    nodes = list(tree.walk(loop))
+    if any(
+        isinstance(x, tree.Jump | tree.Try) or _name(x) in SPECIAL or _is_bare_word(x)
+        for x in nodes
+    ):
+        return []
+    assigned = {name for node in nodes for name, _ in targets_of(node)}
+    found: dict[str, Filling] = {}
+    for target, loops in _sure_targets(loop, ()):
+        name = _name(target.base)
+        if name and name not in found and (limits := _limits(target, loops, assigned)):
+            counters = {_shifted(x)[0] for x in target.arguments}
+            filler = next(x for x in loops if x.variable in counters)
+            if _is_unseen(name, target, filler, nodes):
+                found[name] = Filling(name, limits)
+    return list(found.values())
+
+
+def _name(node: tree.Node) -> str | None:
+    return node.name if isinstance(node, tree.Name) else None
+
+
+def _is_bare_word(node: tree.Node) -> bool:
+    """It may be a script, which sees every variable."""
+    return (
+        isinstance(node, tree.Evaluate)
+        and isinstance(node.value, tree.Name)
+        and node.value.name not in ("figure", "clf", "drawnow", "tic", "toc")
+    )
+
+
+def _sure_targets(
+    loop: tree.For, outer: tuple[tree.For, ...]
+) -> Iterator[tuple[tree.Index, tuple[tree.For, ...]]]:
+    """The subscripted targets that are under no condition, and the loops around each."""
+    for statement in loop.body:
+        match statement:
+            case tree.For():
+                yield from _sure_targets(statement, (*outer, loop))
+            case tree.Assign(targets=targets):
+                places = (x for x in targets if isinstance(x, tree.Index) and not x.braces)
+                yield from ((x, (*outer, loop)) for x in places)
+
+
+def _shifted(subscript: tree.Expression) -> tuple[str | None, float]:
+    """The name and the number in `t`, `t + 1` or `t - 1`. `:` goes by that name."""
+    match subscript:
+        case tree.Binary(
+            operator="+" | "-" as sign, left=tree.Name(name=name), right=tree.Number(value=step)
+        ):
+            return name, step if sign == "+" else -step
+        case tree.Colon():
+            return ":", 0
+    return _name(subscript), 0
+
+
+def _limits(
+    target: tree.Index, loops: tuple[tree.For, ...], assigned: set[str]
+) -> list[tree.Expression | None] | None:
+    ranges = {x.variable: x.values for x in loops if not _sets_its_counter(x)}
+    limits: list[tree.Expression | None] = []
+    for name, step in map(_shifted, target.arguments):
+        values = ranges.get(name or "")
+        if name == ":" and len(target.arguments) == 2:
+            limits.append(None)
+        elif (
+            isinstance(values, tree.Range)
+            and values.step is None
+            and _is_steady(values.stop, assigned)
+        ):
+            more = tree.Binary(0, "+-"[step < 0], values.stop, tree.Number(0, abs(step), ""))
+            limits.append(more if step else values.stop)
+        else:
+            return None
+    return limits if any(limits) and len(limits) <= 3 else None
+
+
+def _sets_its_counter(loop: tree.For) -> bool:
+    return any(name == loop.variable for x in tree.walk(loop.body) for name, _ in targets_of(x))
+
+
+def _is_steady(limit: tree.Expression, assigned: set[str]) -> bool:
+    """Whether a limit is the same before the loop as anywhere in it."""
+    nodes = list(tree.walk(limit))
+    calls = (x for x in nodes if isinstance(x, tree.Index))
+    return not assigned & set(map(_name, nodes)) and all(_name(x.base) in MEASURES for x in calls)
+
+
+def _is_unseen(name: str, target: tree.Index, filler: tree.For, nodes: list[tree.Node]) -> bool:
+    """Whether the array is only touched at or behind the place being set, until it is whole."""
+    inside = list(tree.walk(filler))
+    earlier, later = nodes[: nodes.index(filler)], nodes[nodes.index(inside[-1]) + 1 :]
+    if name in map(_name, earlier) or any(x == name for y in later for x, _ in targets_of(y)):
+        return False
+    wanted = list(map(_shifted, target.arguments))
+    places = [
+        x for x in inside if isinstance(x, tree.Index) and _name(x.base) == name and not x.braces
+    ]
+    for place in places:
+        given = list(map(_shifted, place.arguments))
+        if len(given) != len(wanted) or any(
+            a != b or j > k for (a, j), (b, k) in zip(given, wanted, strict=True)
+        ):
+            return False
+    stores = [
+        x for x in inside if isinstance(x, tree.Assign) and name in map(tree.root_name, x.targets)
+    ]
+    deletes = any(isinstance(x.value, tree.Matrix) and not any(x.value.rows) for x in stores)
+    targets = (y for x in stores for y in x.targets if tree.root_name(y) == name)
+    is_plain = not (deletes or any(x.shown for x in stores)) and all(x in places for x in targets)
+    return is_plain and len(places) == sum(_name(x) == name for x in inside)

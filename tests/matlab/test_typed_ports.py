@@ -1,0 +1,163 @@
+"""Ports that are written for known types: their hints and checks, `--observe` and `--check`."""
+
+import importlib
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.io
+
+from pdptool_py.cli import main
+from pdptool_py.matlab.hints import WrongTypeError
+
+LEARN = """function [Q, errors] = learn(a, r, alpha)
+Q = zeros(1, 2);
+for t = 1:length(a)
+    delta = r(t) - Q(a(t));
+    Q(a(t)) = Q(a(t)) + alpha * delta;
+    errors(t) = delta;
+end
+"""
+MAIN = "[Q, errors] = learn([1 2 2], [0.5 1 0], 1);\ndisp(Q)"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Write files in the working folder. Ports can be imported from it."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def write(**files):
+        for name, text in files.items():
+            path = Path(f"{name.replace('__', '/')}.m")
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text)
+
+    yield write
+    for path in tmp_path.glob("*.py"):
+        sys.modules.pop(path.stem, None)
+
+
+def function(name):
+    importlib.invalidate_caches()
+    return getattr(importlib.import_module(name), name)
+
+
+def python(path):
+    return subprocess.run([sys.executable, path], capture_output=True, text=True)
+
+
+def test_a_function_is_written_for_its_callers_in_other_files(folder):
+    folder(learn=LEARN, main=MAIN)
+    assert main(["port", "."]) == 0
+    source = Path("learn.py").read_text()
+    assert "a: Subscripts, r: Row, alpha: float" in source
+    assert "Q[int(a[t - 1]) - 1] += alpha * delta" in source
+    assert source.count("ml.") == 1
+    assert "Written for the types that the hints name" in source
+    Q, errors = function("learn")([2, 2], np.array([1, 0]), alpha=0.5, nargout=2)
+    assert (Q.tolist(), errors.tolist()) == ([0, 0.25], [1, -0.5])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (([0, 1], [1, 1], 0.5), "a, an argument of learn, .* whole numbers from 1 up"),
+        (([1.5, 1], [1, 1], 0.5), "whole numbers from 1 up"),
+        (([1, 1], np.ones((2, 2)), 0.5), "r, .* is a 2x2 double, but .* a row"),
+        (([1, 1], "ab", 0.5), "is a 1x2 char"),
+        (([1, 1], np.array([1j, 1]), 0.5), "a row of numbers"),
+        (([1, 1], [1, 1], np.ones(2)), "one number.*--general"),
+    ],
+)
+def test_other_types_are_refused(folder, arguments, cause):
+    folder(learn=LEARN, main=MAIN)
+    assert main(["port", "."]) == 0
+    with pytest.raises(WrongTypeError, match=cause):
+        function("learn")(*arguments)
+
+
+def test_a_general_port_takes_any_types(folder):
+    folder(learn=LEARN, main=MAIN)
+    assert main(["port", ".", "--general"]) == 0
+    assert "checked" not in Path("learn.py").read_text()
+    assert function("learn")(np.array([[1.0], [2.0]]), "ab", 1).tolist() == [97, 98]
+
+
+def test_callers_that_disagree_are_both_served(folder):
+    folder(
+        twice="function y = twice(x)\ny = x * 2 + x';",
+        main="a = twice(1); b = twice([1 2]); c = feval('twice', 'a');",
+    )
+    assert main(["port", "main.m", "--check"]) == 0
+
+
+def test_fields_are_checked_too(folder):
+    folder(
+        decay="function y = decay(p)\ny = ones(1, p.n) * p.rate;",
+        main="p.n = 2; p.rate = 0.5; p.other = {}; y = decay(p);",
+    )
+    assert main(["port", "."]) == 0
+    assert "np.ones(max(p.n, 0)) * p.rate" in Path("decay.py").read_text()
+    assert function("decay")({"n": 1, "rate": 3}).tolist() == [3]
+    with pytest.raises(WrongTypeError, match="the field rate"):
+        function("decay")({"n": 2, "rate": np.ones(2)})
+
+
+def test_an_observed_run_shows_what_the_words_do_not(folder, capsys):
+    folder(
+        learn=LEARN,
+        main="d = csvread('d.csv'); z = zeros(1, 3); [Q, e] = learn(d(1, :), d(2, :), 0.5);\n"
+        "for k = 1:numel(e), z(k) = e(k); end",
+    )
+    Path("d.csv").write_text("1,2,2\n0.5,1,0\n")
+    assert main(["port", "main.m", "--observe", "--check"]) == 0
+    assert "main.py agrees with main.m" in capsys.readouterr().out
+    assert "a: Subscripts, r: Row" in Path("learn.py").read_text()
+    assert "z[k - 1] = e[k - 1]" in Path("main.py").read_text()
+    Path("d.csv").write_text("1,2,2,1\n0.5,1,0,1\n")
+    assert "IndexError" in python("main.py").stderr
+
+
+def test_the_types_in_a_mat_file_are_used_and_checked(folder):
+    folder(main="load data\ndisp(sum(W * x))")
+    scipy.io.savemat("data.mat", {"W": np.eye(2), "x": np.ones((2, 1))})
+    assert main(["port", "main.m"]) == 0
+    assert "W @ x" in Path("main.py").read_text()
+    scipy.io.savemat("data.mat", {"W": np.eye(2), "x": np.ones((1, 2))})
+    assert "written for a column" in python("main.py").stderr
+
+
+def test_a_complex_result_is_never_nan_in_silence(folder):
+    source = "v = [-4 1]; y = sqrt(v)';"
+    folder(root=f"{source} disp(y)", aware=f"{source} fprintf('%g', imag(y(1)))")
+    assert main(["port", "."]) == 0
+    assert python("aware.py").stdout == "-2"
+    done = python("root.py")
+    assert (done.stdout, "invalid value encountered in sqrt" in done.stderr) == ("", True)
+
+
+def test_check_reports_what_differs(folder, capsys):
+    folder(main="rng('shuffle'); same = rand(2); s.when = tempname; disp(s.when)")
+    assert main(["port", "main.m", "--check"]) == 1
+    report = capsys.readouterr().out
+    assert "line 1 of the output" in report
+    assert "s.when has" in report
+    assert "same" not in report
+
+
+def test_what_the_folder_defines_elsewhere_is_not_missing(folder, capsys):
+    folder(
+        lib__twice="function y = twice(x)\ny = 2 * x;",
+        lib__setup="rate = 3;",
+        runs__main="setup; fprintf('%d\\n', twice(rate));",
+        runs__afterwards="y = rate + 1;",
+    )
+    assert main(["port", ".", "-o", "out"]) == 0
+    assert capsys.readouterr().err.splitlines() == [
+        f"{Path('runs/afterwards.m')}, line 1: rate is set by setup.m, which must run first in the "
+        "same namespace"
+    ]
+    assert python("out/runs/main.py").stdout == "6\n"
