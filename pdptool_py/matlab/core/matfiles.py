@@ -86,6 +86,8 @@ def _loaded(name: str, stored: Value) -> Value:
         return tidy(objects([_loaded(name, item) for item in flat(stored)], stored.shape))
     if stored.dtype.kind == "U":
         return padded(stored.ravel().tolist())
+    if stored.dtype.kind in "iu" and np.any(np.abs(stored.astype(float)) >= 2**53):
+        raise UnsupportedError(f"{name} holds whole numbers that are too large for a double")
     if stored.dtype not in (bool, float, complex):
         note = f"{name} holds {stored.dtype} numbers, which are treated as double here"
         warnings.warn(note, PDPWarning, stacklevel=1)

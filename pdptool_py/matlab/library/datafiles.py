@@ -45,6 +45,7 @@ from pdptool_py.matlab.library.disk import (
     matches_any,
     write_bytes,
 )
+from pdptool_py.matlab.library.memory import remembered
 from pdptool_py.matlab.library.registry import PLAIN, function
 
 
@@ -303,7 +304,12 @@ def writematrix(values: Value, name: Value, *options: Value) -> None:
     chosen, path = WRITEMATRIX.chosen(options), Path(text(name))
     if path.suffix.lower() in SPREADSHEETS:
         warnings.warn(f"{path} is written as {path.stem}.csv", PDPWarning, stacklevel=1)
-        path = path.with_suffix(".csv")
+        path, ours = path.with_suffix(".csv"), remembered().setdefault("spreadsheets", set())
+        if path.exists() and path.resolve() not in ours:
+            raise UnsupportedError(
+                f"spreadsheets are written as CSV files, and {path} is in the way"
+            )
+        ours.add(path.resolve())
     mark, written = unescaped(MARKS.get(chosen["delimiter"]) or chosen["delimiter"]), io.StringIO()
     rows = grid([values] if is_char(values) else values)
     csv.writer(written, delimiter=mark, lineterminator=os.linesep).writerows(

@@ -131,7 +131,7 @@ class _Problem:
             return {"fun": with_slope, "jac": True, "x0": self.start}
         return {
             "fun": lambda x: y if (y := self.value(x)) < math.inf else worst,
-            "jac": "3-point",
+            "jac": "2-point",
             "x0": self.start,
         }
 

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from pdptool_py.errors import FileError
+from pdptool_py.files import check_writable
 from pdptool_py.matlab.core.arguments import Options, choice, filled_out
 from pdptool_py.matlab.core.display import untitled
 from pdptool_py.matlab.core.printf import formatted
@@ -111,15 +113,19 @@ def _can_open(_: Value, mode: Value = None, order: Value = None, *__: Value) -> 
 @function("number", check=_can_open, **PLAIN)
 def fopen(name: Value, mode: Value = "r", order: Value = "n", encoding: Value = "utf-8") -> Value:
     access, files = _access(mode), session().open_files
-    path = on_path(name) if access == "r" else text(name)
+    path = on_path(name) if access == "r" else os.path.expanduser(text(name))
     handle = next(k for k in itertools.count(3) if k not in files)
     newline = None if "t" in text(mode) and os.linesep != "\n" else "\n"
     try:
+        if access != "r":
+            check_writable(path)
         file = open(  # noqa: SIM115
             path, access, encoding=text(encoding), errors="surrogateescape", newline=newline
         )
     except OSError as error:
         return -1, error.strerror
+    except FileError as error:
+        return -1, error.cause
     files[handle], vars(file)["byte_order"] = file, BYTE_ORDERS[choice(order, *BYTE_ORDERS)]
     return handle, ""
 

@@ -30,6 +30,7 @@ from pdptool_py.matlab.core.values import (
     text,
     tidy,
 )
+from pdptool_py.matlab.library.graphics.styles import POINTS_HIGH, font_size
 
 # These hold data, or concern windows and printing, so there is nothing to draw for them.
 UNSEEN = {"tag", "userdata", "displayname", "handlevisibility", "hittest", "parent", "nextplot"}
@@ -51,7 +52,7 @@ UNSEEN |= {
     "inverthardcopy",
     "autoupdate",
 }
-UNSEEN |= {"interpreter", "ticklabelinterpreter", "icondisplaystyle", "fontunits"}
+UNSEEN |= {"interpreter", "ticklabelinterpreter", "icondisplaystyle", "margin", "fontunits"}
 UNSEEN |= {
     f"paper{x}" for x in ("position", "positionmode", "size", "units", "orientation", "type")
 }
@@ -166,6 +167,8 @@ class Node:
             if name not in self.parts:
                 self.parts[name] = self.part(name)
             return self.parts[name].handle
+        if name == "fontsize" and self.properties.get("fontunits") == "normalized":
+            return font_size(self.properties.get(name, DEFAULTS[name])) / POINTS_HIGH
         if name == "children":
             return handles(self.children[::-1])
         if name == "parent":

@@ -11,7 +11,7 @@ from pdptool_py.errors import require
 from pdptool_py.matlab.core.printf import formatted
 from pdptool_py.matlab.core.values import Grid, Value, number, vector
 from pdptool_py.matlab.library.graphics.colours import colour
-from pdptool_py.matlab.library.graphics.styles import is_on, style
+from pdptool_py.matlab.library.graphics.styles import font_size, is_on, style
 from pdptool_py.matlab.library.graphics.tex import lines_of, tex
 
 Setter = Callable[[Any, Value], object]  # of matplotlib's axes, and MATLAB's value
@@ -106,7 +106,7 @@ def _font(name: str) -> Setter:
         ]
         style(words, {name: value})
         if name == "fontsize":
-            axes.tick_params(labelsize=number(value))
+            axes.tick_params(labelsize=font_size(value))
 
     return apply
 

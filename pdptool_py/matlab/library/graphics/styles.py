@@ -20,6 +20,7 @@ SPECIFIER = re.compile(
     r"\s*(?:(?P<linestyle>--|-\.|-|:)|(?P<color>red|green|blue|cyan|magenta|yellow|black|white)"
     r"|(?P<marker>square|sq|diamond|pentagram|hexagram|[o+*.xsd^v<>ph_|])|(?P<letter>[rgbcmykw]))\s*"
 )
+POINTS_HIGH = 300
 HEIGHTS = {"middle": "center", "cap": "top"}
 NOT_ONE_COLOUR = ("flat", "interp", "auto", "texturemap")
 
@@ -43,6 +44,11 @@ def marker(word: Value) -> Any:
 
 def is_on(value: Value) -> bool:
     return text(value).lower() != "off" if is_text(value) else holds(value)
+
+
+def font_size(value: Value) -> float:
+    """In points. Under 1, it is a share of the height of the axes."""
+    return number(value) * (POINTS_HIGH if number(value) < 1 else 1)
 
 
 def _word(value: Value) -> str:
@@ -84,7 +90,7 @@ STYLES: dict[str, tuple[str, Callable[[Value], Any]]] = {
     "linestyle": ("linestyle", _word),
     "marker": ("marker", marker),
     "markersize": ("markersize", number),
-    "fontsize": ("fontsize", number),
+    "fontsize": ("fontsize", font_size),
     "fontweight": ("fontweight", lambda x: "bold" if _word(x)[0] in "bd" else "normal"),
     "fontangle": ("fontstyle", lambda x: "normal" if _word(x)[0] == "n" else "italic"),
     "fontname": ("fontfamily", _family),

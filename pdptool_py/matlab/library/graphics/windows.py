@@ -151,6 +151,7 @@ class Figure(Node):
     def __init__(self, drawn: Any) -> None:
         super().__init__("figure", screen(), drawn.number)
         self.drawn, self.is_saved, drawn.matlab = drawn, False, self
+        self.is_placed = False
         screen().children.append(self)
         self.properties = {
             "units": "pixels",
@@ -204,10 +205,20 @@ class Figure(Node):
 
     def place_by_hand(self) -> None:
         """Leave the axes where MATLAB puts them, since the script's positions count on that."""
+        self.is_placed = True
         self.drawn.set_layout_engine("none")
 
+    def _extent(self) -> Any:
+        """With room for labels that stick out a little, unless matplotlib has fitted them in."""
+        if not self.is_placed:
+            return None
+        page = self.drawn.bbox_inches
+        return page.intersection(
+            page.union([page, self.drawn.get_tightbbox()]), page.expanded(1.3, 1.3)
+        )
+
     def save(self, name: str, kind: str = "", dots: int = 150) -> None:
-        path = Path(name)
+        path = Path(name).expanduser()
         asked = kind.lower() or path.suffix[1:].lower()
         kind = FILE_TYPES.get(asked, asked)
         if kind not in self.drawn.canvas.get_supported_filetypes():
@@ -220,7 +231,7 @@ class Figure(Node):
             replacing(path if path.suffix else path.with_suffix(f".{kind}")) as file,
             warnings.catch_warnings(action="ignore", category=UserWarning),  # of glyphs and layout
         ):
-            self.drawn.savefig(file, format=kind, dpi=dots, bbox_inches="tight")
+            self.drawn.savefig(file, format=kind, dpi=dots, bbox_inches=self._extent())
         self.is_saved = True
 
     def delete(self) -> None:
