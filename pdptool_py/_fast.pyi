@@ -47,6 +47,7 @@ class Machine:
         measures: Sequence[_Floats],
         activations: Mapping[int, _Floats],
         errors: Mapping[int, _Floats],
+        first: int = 0,
     ) -> None: ...
 
 class GraphEngine(Machine):

@@ -30,6 +30,7 @@ def runprocess(
     range: Any = UNSET,
     callback: Any = UNSET,
     record: Any = UNSET,
+    keep: Literal["all", "last"] | Any = UNSET,
     progress: bool | Any = UNSET,
     **any_case: Any,
 ) -> Any:
@@ -50,6 +51,8 @@ def runprocess(
     range: The first and last sequence to test, from 1.
     callback: Called with the network at each report.
     record: The pools whose activations a test keeps.
+    keep: The steps that a test keeps: all, or each sequence's last. It is all or last; all by
+        default.
     progress: Show a bar on a long run, in a terminal or notebook. It is 0 or 1; 1 by default.
     """
     raise NotImplementedError
@@ -364,6 +367,7 @@ class Methods:
         range: Any = UNSET,
         callback: Any = UNSET,
         record: Any = UNSET,
+        keep: Literal["all", "last"] | Any = UNSET,
         progress: bool | Any = UNSET,
         **any_case: Any,
     ) -> Any:
@@ -403,6 +407,7 @@ class Methods:
         range: Any = UNSET,
         callback: Any = UNSET,
         record: Any = UNSET,
+        keep: Literal["all", "last"] | Any = UNSET,
         progress: bool | Any = UNSET,
         **any_case: Any,
     ) -> "TestResult":
@@ -417,6 +422,8 @@ class Methods:
         range: The first and last sequence to test, from 1.
         callback: Called with the network at each report.
         record: The pools whose activations a test keeps.
+        keep: The steps that a test keeps: all, or each sequence's last. It is all or last; all by
+            default.
         progress: Show a bar on a long run, in a terminal or notebook. It is 0 or 1; 1 by default.
         """
         raise NotImplementedError

@@ -53,6 +53,13 @@ ARGUMENTS = table(
     Option("range", "other", None, "The first and last sequence to test, from 1", convert=_range),
     Option("callback", "other", None, "Called with the network at each report", convert=_callback),
     Option("record", "other", None, "The pools whose activations a test keeps", convert=_record),
+    Option(
+        "keep",
+        "choice",
+        "all",
+        "The steps that a test keeps: all, or each sequence's last",
+        choices=("all", "last"),
+    ),
     Option("progress", "flag", True, "Show a bar on a long run, in a terminal or notebook"),
 )
 
@@ -68,6 +75,7 @@ class Request:
     range: tuple[int, int] | None
     callback: Callable[[Any], object] | None
     record: tuple[str, ...] | None
+    last_only: bool
     progress: bool
     # For this run alone, in place of the options.
     nepochs: int | None = None
@@ -105,8 +113,8 @@ def _parse(pairs: Sequence[Any], keywords: Mapping[str, Any], type: str) -> Requ
     if given["nepochs"] is not None and not program.learns:
         raise OptionError(f"{type} has no nepochs. Its test option ncycles says how long to run.")
     lasting = [name for name in ("fastrun", "nepochs") if name in program.train_options]
-    for name in ("range", "record"):
-        if process == TRAIN and given[name] is not None:
+    for name in ("range", "record", "keep"):
+        if process == TRAIN and given[name] != ARGUMENTS[name].default:
             raise OptionError(f"{name} is for tests: give process='test'.")
     return Request(
         process,
@@ -118,6 +126,7 @@ def _parse(pairs: Sequence[Any], keywords: Mapping[str, Any], type: str) -> Requ
         given["range"],
         given["callback"],
         given["record"],
+        given["keep"] == "last",
         given["progress"],
     )
 

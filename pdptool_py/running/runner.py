@@ -14,7 +14,7 @@ from pdptool_py.errors import DivergenceError, OptionError, PDPError, PDPWarning
 from pdptool_py.programs.base import PROCESSES, TEST, TRAIN
 from pdptool_py.running import collapse
 from pdptool_py.running.interrupts import interrupts_held
-from pdptool_py.running.observers import EPOCH, PATTERN, Observer
+from pdptool_py.running.observers import EPOCH, PATTERN, SEQUENCE, Observer
 from pdptool_py.running.progress import Progress
 from pdptool_py.running.recording import start_recording
 from pdptool_py.running.request import Request
@@ -63,6 +63,7 @@ class Runner(Simulation):
         "_single_steps",
         "_stopping",
         "_told",
+        "_window",
         "training_calls",
     )
 
@@ -76,6 +77,7 @@ class Runner(Simulation):
         self._passes = (0, 0)  # of the run in hand: done, and wanted
         self._stopping, self.training_calls = False, 0
         self._told: set[str] = set()
+        self._window: Observer | None = None  # empties the rows of a test that keeps last steps
         self._single_steps: SingleSteps | None = None
         self._baseline: tuple[object, collapse.Baseline | None] = (None, None)  # and its basis
 
@@ -175,7 +177,7 @@ class Runner(Simulation):
         process = request.process
         passes, units = self._extent(request)
         observers = self._observers
-        due = self._audience(request, {}) if observers or request.callback else {}
+        due = self._audience(request, {}) if observers or request.callback or self._window else {}
         rows: list[bytes] = []
         done, outcome = 0, COUNTED
         while done < passes and units > 0 and outcome <= PAUSED and not self._stopping:
@@ -244,6 +246,8 @@ class Runner(Simulation):
     def _audience(self, request: Request, before: _Audience) -> _Audience:
         """Those in `before` keep their place in the count."""
         observers: dict[Observer | None, Observer] = {each: each for each in self._observers}
+        if self._window is not None:
+            observers[self._window] = self._window
         if request.callback is not None:
             every = (request.process, request.unit, request.count)
             observers[None] = Observer(*every, request.callback, report="The callback")
@@ -299,11 +303,14 @@ class Runner(Simulation):
         order, step = (
             (engine.order(TEST), engine.place(TEST)["presented"]) if resumes else (order, 0)
         )
-        recording = start_recording(self, patterns, order, step, repeats, request.record)
-        self._recording = (engine, recording)
+        recording, window = start_recording(self, patterns, order, step, repeats, request)
+        self._recording, self._window = (engine, recording), None
         if not resumes:
             engine.begin(TEST, order)
             self._edits_when_run[TEST] = self._edits
+        if window is not None:
+            window.move_on()
+            self._window = Observer(TEST, SEQUENCE, window.sequences, window.move_on)
         return request
 
     def last_test(self) -> TestResult | None:
@@ -314,6 +321,8 @@ class Runner(Simulation):
 
     def _test_result(self, engine: Machine) -> TestResult:
         assert self._recording is not None
+        if self._window is not None and self._window.callback is not None:
+            self._window.callback(self.network)
         place, recording = engine.place(TEST), self._recording[1]
         totals = {name: place[name] for name in self.program.history if name in place}
         return TestResult(recording, place["presented"], totals)

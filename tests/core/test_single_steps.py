@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pdptool_py as pdp
+from pdptool_py.running import recording
 
 STRINGS = ["abcab", "cab", "bbca"]
 
@@ -85,6 +86,24 @@ def test_softmax_surprisal_is_exact_without_recorded_outputs():
     result = net.test(["abc"], record=["hidden"])
     assert result.surprisal[0] == pytest.approx(-np.log2(net.test(["ab"]).output[0, 1]))
     assert result.surprisal[1] == pytest.approx(2000 / np.log(2), rel=0.01)
+
+
+@pytest.mark.parametrize("name", ["gsm", "semantic", "xor", "rule78", "jets_cl", "jets", "cube"])
+@pytest.mark.parametrize("window_bytes", [1, 3000, 10**6])
+def test_keeping_last_steps_gives_those_of_the_whole_test(name, window_bytes, monkeypatch):
+    monkeypatch.setattr(recording, "_WINDOW_BYTES", window_bytes)
+    net = pdp.example(name)
+    if name == "gsm":
+        net.pool["hidden"].testnetnoise = 0.5
+    stepped, whole = net.copy(), net.copy().test()
+    results = [net.test(keep="last")]
+    if net.patterns_for("test"):
+        stepped.test(keep="last", mode="step", granularity=net.program.units[0], count=3)
+        results.append(stepped.runprocess(process="test"))
+    for result in results:
+        assert [*result] == [*whole.last]
+        for pool, values in result.activation.items():
+            assert_array_equal(values, whole.last[pool])
 
 
 def test_collapsed_outputs_are_reported_once_and_the_remedy_works():

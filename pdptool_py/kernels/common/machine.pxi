@@ -39,6 +39,7 @@ cdef class Machine:
     cdef size npools
     cdef double* measures[MOST_MEASURES]  # a test's records of one number per step
     cdef size record_steps
+    cdef size record_first
     cdef object records
     cdef bint clocked  # every process needs `repeats`; otherwise it may have them or not
     cdef bint busy
@@ -212,24 +213,28 @@ cdef class Machine:
         for i in range(nunits):
             into[i] = given[i]
 
-    def record(self, size steps, measures, activations, errors):
-        """Have the test fill these arrays: a list of zeros, and two dictionaries by pool."""
-        cdef size i, count
+    def record(self, size steps, measures, activations, errors, size first=0):
+        """Have the test fill these arrays: a list of zeros, and two dictionaries by pool.
+
+        Their first row is for step `first`, which must start a sequence.
+        """
+        cdef size i, nunits
+        cdef double* rows[2]
         self.check_idle()
-        self.record_steps = 0
+        self.record_steps, self.record_first = 0, first
         measures = list(measures)
         measures += measures[-1:] * MOST_MEASURES  # so that no pointer is left unset
         self.records = (measures, dict(activations), dict(errors))
         for i, values in enumerate(measures[:MOST_MEASURES]):
-            self.measures[i] = writable(values, steps)
+            self.measures[i] = writable(values, steps) - first
         for i in range(self.npools):
-            count = steps * self.units_in(i)
-            self.record_pool(
-                i,
-                writable(activations[i], count) if i in activations else NULL,
-                writable(errors[i], count) if i in errors else NULL,
-            )
-        self.record_steps = steps if measures else 0
+            nunits, rows[0], rows[1] = self.units_in(i), NULL, NULL
+            if i in activations:
+                rows[0] = writable(activations[i], steps * nunits) - first * nunits
+            if i in errors:
+                rows[1] = writable(errors[i], steps * nunits) - first * nunits
+            self.record_pool(i, rows[0], rows[1])
+        self.record_steps = first + steps if measures else 0
 
     def take_history(self):
         """epochno, tss, tce and gcor, as float64, for each epoch since this was last called."""
@@ -272,6 +277,9 @@ cdef class Machine:
             return DIVERGED
         if self.history_rows == HISTORY_EPOCHS:
             return PAUSED
+        cdef Place* place = &self.processes[TEST].place
+        if process == TEST and self.record_first > (place.presented - place.step) * place.under_way:
+            self.record_steps = 0  # the arrays have no rows for these steps
         self.busy, self.polled, self.diverged = True, False, False
         self.shown, self.remaining = process, count
         with nogil:
