@@ -159,6 +159,11 @@ class Pool(_Part):
         return any(each.constraint_type == "copyback" for each in self.record.proj.values())
 
     @property
+    def is_sender(self) -> bool:
+        index = self.index
+        return any(index in record.proj for record in self.owner.records)
+
+    @property
     def silenced(self) -> Flags | None:
         """Which units lesions have silenced, or None if there is no such lesion."""
         return self._lesioned([self.key])

@@ -31,7 +31,7 @@ def start_recording(
     repeats: int,
     request: Request,
 ) -> tuple[Recording, Window | None]:
-    """Unless the request names pools, every pool that the network computes is recorded, if they fit."""
+    """Unless the request names pools, all that the network computes are recorded, if they fit."""
     program, pools, names = network.program, network.pool, request.record
     computed, outputs = program.computed(pools), program.outputs(pools)
     chosen = computed if names is None else [pools[name] for name in names]
