@@ -27,12 +27,12 @@ def why_not_comparable(net: Network, process: str, is_reference: bool) -> str | 
 
 def beyond_pdptool(net: Network, process: str) -> list[str]:
     """The features in use that PDPTool, as far as we know, lacks."""
-    plain, patterns = Network(net.type, seed=1), net.patterns_for(process)
+    patterns = net.patterns_for(process)
     used = [
         f"{name} {value!r}" if isinstance(value, str) else name
-        for options, defaults in ((net.trainopts, plain.trainopts), (net.testopts, plain.testopts))
+        for options in (net.trainopts, net.testopts)
         for name, value in options.items()
-        if (name not in ASSUMED["option"].values() and value != defaults[name])
+        if (name not in ASSUMED["option"].values() and value != options.table[name].default)
         or (name == "trainmode" and value == "rtrain")
     ]
     used += [f"{pool.actfunction} units" for pool in net.pool if pool.actfunction != "logistic"]

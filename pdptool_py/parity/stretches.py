@@ -17,7 +17,7 @@ from pdptool_py.parity.states import largest_differences, part_of, shaped_like, 
 # How many times larger than another one effect of rounding may be.
 ROUNDING_MARGIN = 1000
 _ROUNDING = 1e-15
-_COPIED_FIELDS = ("weight", "dweight", "wed", "activation")
+_MATRICES = ("weight", "dweight", "wed")
 
 
 @dataclass
@@ -57,6 +57,8 @@ class Stretches:
         if self._epoch_ends or self._orders:
             observers.append(net.observe(self._after_epoch))
         try:
+            if self.training and net.place.process == "train" and not _is_passing_back(net):
+                self._copy_their_state(state_of(net), self.event.before, ("activation",))
             self._perturb_weights()
             if self._orders and not in_mid_epoch(net):
                 net.begin_epoch(self._orders.popleft())
@@ -85,18 +87,22 @@ class Stretches:
         net = self.net
         here = state_of(net)
         epoch = net.epochno + (self.training and in_mid_epoch(net))
+        if is_passing_back := _is_passing_back(net):
+            here.values = {key: each for key, each in here.values.items() if key.field != "wed"}
         self.moments.append(Moment(here, there, epoch, ends_epoch))
         if self.training:
-            self._copy_their_state(here, there)
+            # A written activation is for the next step, so it must not be left for a later test.
+            goes_on = (self._epoch_ends or self._mid_epoch) and not is_passing_back
+            self._copy_their_state(here, there, (*_MATRICES, "activation") if goes_on else _MATRICES)
             self._perturb_weights()
 
-    def _copy_their_state(self, here: State, there: State) -> None:
-        """Take their weights, and whatever else carries on and is plainly the same thing."""
+    def _copy_their_state(self, here: State, there: State, fields: tuple[str, ...]) -> None:
+        """Take their values where they differ from ours about as little as the weights do."""
         sizes = largest_differences(here, there)
         weights = [size for key, size in sizes.items() if key.field == "weight"]
         near = ROUNDING_MARGIN * max([_ROUNDING, *weights])
         for key, size in sizes.items():
-            if key.field in _COPIED_FIELDS and key.pool > 1 and 0 < size <= near and size < np.inf:
+            if key.field in fields and key.pool > 1 and 0 < size <= near and size < np.inf:
                 values = shaped_like(here.values[key], there.values[key])
                 setattr(part_of(self.net, key), key.field, values)
 
@@ -104,6 +110,11 @@ class Stretches:
         if self._noise is not None:
             for each in weighted(self.net).values():
                 each.weight = each.weight * self._noise.normal(1, _ROUNDING, each.shape)
+
+
+def _is_passing_back(net: Network) -> bool:
+    """With bptt, wed lacks the latest steps until error has passed back. A write would stop it."""
+    return bool(net.trainopts.get("bptt")) and in_mid_epoch(net)
 
 
 def in_mid_epoch(net: Network) -> bool:
