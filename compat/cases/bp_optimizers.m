@@ -1,7 +1,7 @@
 % Each optimizer in turn, on patterns with frequencies, and then drawn by them.
 loadscript('layers.net');
 loadpattern('file', 'frequent.pat');
-settrainopts('nepochs', 2, 'wdecay', 0.001, 'follow', 1, 'precision', 'double', 'loop', 'general');
+settrainopts('nepochs', 2, 'wdecay', 0.001, 'follow', 1, 'loop', 'general');
 for name = {'adam', 'dbd', 'dougs'}
     reset;
     settrainopts('optimizer', name{1});

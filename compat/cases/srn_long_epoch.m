@@ -11,3 +11,5 @@ loadscript('elman.net');
 loadpattern('file', 'long.pat');
 settrainopts('nepochs', 2, 'clearval', -1, 'lrate', 0.05);
 runprocess('process', 'train', 'fastrun', 1);
+settrainopts('nepochs', 1, 'bptt', 1, 'lgrainsize', 3);
+runprocess('process', 'train');

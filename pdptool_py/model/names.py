@@ -25,7 +25,7 @@ ASSUMED: dict[str, dict[str, str]] = {
         "nepochs trainmode lrate momentum wdecay wrange lgrain lgrainsize ecrit tmax errmeas "
         "errmargin lflag follow mu clearval fastrun trainset testset actfunction lrule temp "
         "noise nintervals nticks ncycles max min rest decay alpha gamma estr istr nupdates clamp "
-        "annealsched"
+        "annealsched lrange cascade crate"
     ),
     "argument": _same(
         "process granularity count mode alltest range file setname usefor frequency objects "

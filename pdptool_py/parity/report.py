@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pdptool_py.errors import PDPError, require
 from pdptool_py.files import FilePath, naming_failures
+from pdptool_py.text_tables import table_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -99,10 +100,11 @@ class Report:
         if self.rows:
             runs = "1 run" if self.runs == 1 else f"{self.runs} runs"
             lines += [f"{runs}, tolerance {self.tolerance:g}", ""]
-            lines.append(f"{'':14}{'compared':>10}  {'largest':>8}  where")
-        for kind, row in sorted(self.rows.items(), key=lambda item: KINDS.index(item[0])):
-            place = row.largest.place if row.largest.size else ""
-            lines.append(f"{kind:14}{row.compared:10,}  {row.largest.size:8.1e}  {place}".rstrip())
+            table = [("", "compared", "largest", "where")]
+            for kind, row in sorted(self.rows.items(), key=lambda item: KINDS.index(item[0])):
+                place = row.largest.place if row.largest.size else ""
+                table.append((kind, f"{row.compared:,}", f"{row.largest.size:.1e}", place))
+            lines.append(table_text(table, "<>><"))
         if (first := self.first_difference) is not None:
             lines += ["", f"First difference: {first.place}"]
             lines += [f"  here:  {first.here}", f"  there: {first.there}"]

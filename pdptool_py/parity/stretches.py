@@ -93,7 +93,9 @@ class Stretches:
         if self.training:
             # A written activation is for the next step, so it must not be left for a later test.
             goes_on = (self._epoch_ends or self._mid_epoch) and not is_passing_back
-            self._copy_their_state(here, there, (*_MATRICES, "activation") if goes_on else _MATRICES)
+            self._copy_their_state(
+                here, there, (*_MATRICES, "activation") if goes_on else _MATRICES
+            )
             self._perturb_weights()
 
     def _copy_their_state(self, here: State, there: State, fields: tuple[str, ...]) -> None:

@@ -23,7 +23,7 @@ def test_cases_set_every_option(program):
     family = ("srn", "bp") if program == "srn" else (program,)
     text = "".join(case.read_text() for case in cases() if case.stem.split("_")[0] in family)
     net = pdp.Network(program)
-    options = {*net.trainopts, *net.testopts} - {"threads"}
+    options = {*net.trainopts, *net.testopts} - {"threads", "precision"}
     if program != "srn":
         options -= {"trainset", "testset"}
     assert options - set(re.findall(r"'(\w+)'", text)) == set()

@@ -126,7 +126,7 @@ def test_rounding_drift_passes(compare, chaotic):
 
 
 def test_small_late_fault_in_a_chaotic_run_fails(compare, chaotic, simulator):
-    fault = ("options.momentum *", "(options.momentum + 1e-7 * (net.epochno == 2)) *")
+    fault = ("p.weight + p.dweight", "p.weight + p.dweight * (1 + 1e-7 * (net.epochno == 2))")
     report = compare(chaotic, pdptool=simulator("reference", fault))
     assert report.verdict == "disagree", report
     assert report.first_difference.epoch == 3
