@@ -313,7 +313,7 @@ class Network:
     @property
     def random_state(self) -> bytes:
         """Changes whenever the network draws a random number."""
-        return b"".join(np.append(*each).tobytes() for each in self._simulation.stream.states())
+        return b"".join(np.hstack(each).tobytes() for each in self._simulation.stream.states())
 
     def peek(self, part: Pool | Projection, field: str) -> Floats:
         """A pool's vector or a projection's matrix, to look at now: do not keep or change it."""

@@ -58,3 +58,9 @@ def test_redirected_output_is_utf8_whatever_the_code_page(command, tmp_path):
         env=os.environ | {"PYTHONIOENCODING": "cp1252"},
     )
     assert "η = " in printed.decode()
+
+
+def test_a_ported_script_redirects_utf8_too():
+    program = "from pdptool_py.matlab import runtime as ml; ml.fprintf('\\u03b7')"
+    variables = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=variables).decode() == "η"

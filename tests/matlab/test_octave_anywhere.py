@@ -45,3 +45,8 @@ def test_a_call(pdptool):
     done = pdptool("run", SCRIPT)
     assert done.stdout == "é|bη|größe|ñ|bü|ω|1", done.stderr
     assert "substr, in Octave, cut a letter in two" in done.stderr
+
+
+def test_parity(pdptool):
+    done = pdptool("parity", "gsm; settrainopts('nepochs', 1); runprocess('process', 'train');")
+    assert done.returncode == 0, done.stdout + done.stderr

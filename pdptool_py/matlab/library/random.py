@@ -58,7 +58,7 @@ def rng(seed: Value = None, kind: Value = "twister") -> Value:
     stream = shared_stream()
     state = stream.bits.state["state"]
     before = Struct(Type="twister", Seed=float(remembered().get("seed", 0)))
-    before.State = column(np.append(state["key"], state["pos"]).astype(float))
+    before.State = column(np.append(state["key"].astype(float), state["pos"]))
     if isinstance(seed, Struct):
         *key, place = vector(seed.State).astype(np.uint32)
         stream.bits.state = {
@@ -88,7 +88,7 @@ def _old_form(name: str, kind: Value, seed: Value = None) -> Value:
     stream = (name == "randn" and state.normal_stream) or shared()
     if seed is None:
         now: Value = stream.get_state(legacy=False)
-        return column(np.append(now["state"]["key"], now["state"]["pos"]))
+        return column(np.append(now["state"]["key"].astype(float), now["state"]["pos"]))
     if count(seed) == 625:
         key, place = vector(seed)[:-1].astype(np.uint32), int(vector(seed)[-1])
         stream.set_state({"bit_generator": "MT19937", "state": {"key": key, "pos": place}})
