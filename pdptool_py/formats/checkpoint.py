@@ -27,10 +27,11 @@ from pdptool_py.formats.pattern_arrays import (
     store_patterns,
 )
 from pdptool_py.model.design import check_memory
+from pdptool_py.model.lesions import part_named
 from pdptool_py.model.options import Options
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.model.records import Key, checked_array, checked_flags
-from pdptool_py.model.wiring import Projection, part_at
+from pdptool_py.model.wiring import Projection
 from pdptool_py.programs.base import PROCESSES
 from pdptool_py.running.simulation import Simulation
 from pdptool_py.running.snapshot import Snapshot, capture
@@ -198,8 +199,8 @@ def _take_design(simulation: Simulation, facts: Mapping[str, Any], arrays: Array
         simulation.add_pool(**pool, **given((index,), "positions"))
     for each in facts["projections"]:
         simulation.connect(**each, **given((each["receiver"], each["sender"]), "weight", "mask"))
-    for number, key in enumerate(facts["lesions"]):
-        part = part_at(simulation, tuple(key))
+    for number, (pool, *sender) in enumerate(facts["lesions"]):
+        part = part_named(simulation.pool, pool, *sender or [None])
         cut = checked_flags(arrays[f"lesion.{number}"], part.shape, "A lesion")
         simulation.add_lesion(part, cut)
 

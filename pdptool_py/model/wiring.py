@@ -79,6 +79,9 @@ class _Part:
                 owner.handles[key] = weakref.ref(part)
         return part
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"{self} is part of a network: copy or pickle the network, or an array")
+
     def _lesioned(self, keys: Iterable[Key]) -> Flags | None:
         cuts = [lesion.cut for lesion in self.owner.lesions if lesion.key in keys]
         return frozen(reduce(np.logical_or, cuts)) if cuts else None
