@@ -402,6 +402,10 @@ class Modeller(Generator):
             f"grown(end + 1) = {a};",
             f"trace(t{self.pick('', ' + 1')}) = {a};",
             f"seen(t) = {a} > 0;",
+            f"if {a} > 0.5, trace(t) = 1; {self.pick('else, trace(t) = x;', '')} end",
+            f"if t > 1 && {a} > 0.5, {self.pick('break', 'continue')}; end",
+            f"A = A + deal(1) * {self.pick(r, c, a)};",
+            f"r = r + feval(@abs, {self.pick(r, a)});",
             f"kept({self.pick('t, :', ':, t')}) = r;" if self.pick(0, 1) else "p = fliplr(p);",
             f"for u = 1:2, pairs(t, u) = u * {a}; end",
         )

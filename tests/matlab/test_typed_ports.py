@@ -161,3 +161,20 @@ def test_what_the_folder_defines_elsewhere_is_not_missing(folder, capsys):
         "same namespace"
     ]
     assert python("out/runs/main.py").stdout == "6\n"
+
+
+def test_simple_drawing_is_pyplots_and_never_piles_up(folder):
+    folder(
+        main="""x = 1:3; figure;
+subplot(2, 1, 1); plot(x, x .^ 2, 'r--', 'LineWidth', 2); hold on; plot(x); xlabel('\\alpha');
+held = numel(findobj(gca, 'type', 'line'));
+subplot(2, 1, 2); for k = 1:2, plot(x, k * x); end; ylim([0 9]);
+replaced = numel(findobj(gca, 'type', 'line')); limits = ylim;
+subplot(2, 1, 1); hold off; plot(x, -x); again = numel(findobj(gca, 'type', 'line'));
+subplot(1, 1, 1); panels = numel(findobj(gcf, 'type', 'axes'));"""
+    )
+    assert main(["port", "main.m", "--check"]) == 0
+    source = Path("main.py").read_text()
+    assert 'plt.plot(x, x**2, "r--", linewidth=2)' in source
+    assert 'plt.xlabel("\u03b1")' in source
+    assert "plt.ylim([0, 9])" in source

@@ -66,6 +66,7 @@ class Code:
     offset: tuple[Code, int] | None = None  # if this is `other + k`
     span: tuple[Code, Code] | None = None  # if this is `start:stop`
     indices: str | None = None  # Python's own, if these are surely good subscripts
+    listed: str | None = None  # Python's list, if this is `[a, b, c]`
     opposite: Code | None = None  # a plainer spelling of `not` this
     turned: Code | None = None  # if this is `other'`
     sizes_of: Code | None = None  # if this is `size(other)`

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from pdptool_py.matlab.library.disk import matches_any
 from pdptool_py.matlab.library.registry import FUNCTIONS
-from pdptool_py.matlab.translate import calls, subscripts, types
+from pdptool_py.matlab.translate import calls, drawing, subscripts, types
 from pdptool_py.matlab.translate.assignments import AssignmentWriter
 from pdptool_py.matlab.translate.code import Code, call, is_name, python_name, quoted
 from pdptool_py.matlab.translate.scope import (
@@ -96,7 +96,15 @@ class CommandWriter(AssignmentWriter):
         ):
             self.reachable = False
             return [f"raise RuntimeError({quoted(words[0])})"]
-        return None
+        if not drawing.draws(name) or "ans" in self.scope.mentioned:
+            return None
+        before = dict(self.variables)
+        given = self.arguments(arguments, name)
+        if (lines := drawing.in_pyplot(self, name, given)) is None:
+            self.variables = before
+        else:
+            drawing.follow(self, name, given)
+        return lines
 
     def _answer(self, node: tree.Evaluate, has_value: bool) -> None:
         code = self.value(node.value, 0)
@@ -139,6 +147,7 @@ class CommandWriter(AssignmentWriter):
         other = survey(source.script, None, project, source.functions)
         made |= set(other.assignments)
         self._dynamic("ml.run", [quoted(name)], [])
+        drawing.forget(self)
         clears = bool({"clear", "clearvars"} & other.mentioned)
         self.expose(made, other.dynamic or clears, OPEN * other.dynamic)
         for result in self.file.facts.signatures.results.get(str(path.resolve()), []):
@@ -248,7 +257,7 @@ class CommandWriter(AssignmentWriter):
             if places:
                 self.emit(" = ".join([*places, "None"]))
         for name in names:
-            if not self.is_network(name):
+            if not self.is_network(name) and name != drawing.FACTS:
                 self.bind(name, None)
 
 

@@ -21,7 +21,10 @@ def fillings_of(loop: tree.For) -> list[Filling]:
     """Each array of which the loop sets every element, and whose size it never sees meanwhile."""
     nodes = list(tree.walk(loop))
     if any(
-        isinstance(x, tree.Jump | tree.Try) or _name(x) in SPECIAL or _is_bare_word(x)
+        isinstance(x, tree.Try)
+        or getattr(x, "keyword", "") == "return"
+        or _name(x) in SPECIAL
+        or _is_bare_word(x)
         for x in nodes
     ):
         return []
@@ -54,13 +57,29 @@ def _sure_targets(
     loop: tree.For, outer: tuple[tree.For, ...]
 ) -> Iterator[tuple[tree.Index, tuple[tree.For, ...]]]:
     """The subscripted targets that are under no condition, and the loops around each."""
-    for statement in loop.body:
+    if not _jumps(loop.body):
+        yield from ((x, (*outer, loop)) for x in _always_set(loop.body))
+        for inner in (x for x in loop.body if isinstance(x, tree.For)):
+            yield from _sure_targets(inner, (*outer, loop))
+
+
+def _jumps(body: list[tree.Statement]) -> bool:
+    """Whether there is a `break` or a `continue` that belongs to no inner loop."""
+    clauses = (y for x in body if isinstance(x, tree.If | tree.Switch) for y in x.clauses)
+    return any(isinstance(x, tree.Jump) for x in body) or any(_jumps(x.body) for x in clauses)
+
+
+def _always_set(body: list[tree.Statement]) -> Iterator[tree.Index]:
+    for statement in body:
         match statement:
-            case tree.For():
-                yield from _sure_targets(statement, (*outer, loop))
             case tree.Assign(targets=targets):
-                places = (x for x in targets if isinstance(x, tree.Index) and not x.braces)
-                yield from ((x, (*outer, loop)) for x in places)
+                yield from (x for x in targets if isinstance(x, tree.Index) and not x.braces)
+            case tree.If(clauses=[first, *others]) | tree.Switch(clauses=[first, *others]) if (
+                others and others[-1].test is None
+            ):
+                for target in _always_set(first.body):
+                    if all(any(tree.same(target, y) for y in _always_set(x.body)) for x in others):
+                        yield target
 
 
 def _shifted(subscript: tree.Expression) -> tuple[str | None, float]:

@@ -83,6 +83,8 @@ def hint_for(known: Type, name: str, uses: Uses, depth: int = 0) -> Hint | None:
     if known.rank == 1 and known.is_subscript and name in uses.subscripts:
         return named("Subscripts")
     plain = _plain_name(known)
+    if plain == "Numbers" and name in uses.tables:
+        return named("Matrix")
     return named(plain) if plain else None
 
 

@@ -61,6 +61,8 @@ def library_call(name: str, arguments: list[Code], nargout: int, style: Style) -
     code = call(
         f"ml.{attribute_name(name)}", [*arguments, *[f"nargout={nargout}"] * counted], result
     )
+    if entry.result == "handle":
+        return code
     if nargout < 2 and (result.numeric or result.immutable):
         return _measured(name, arguments, code, style) if is_simple else code
     return code.sharing(Freshness.NEW, *arguments, parts=entry.result == "same")
@@ -89,6 +91,8 @@ def _measured(name: str, arguments: list[Code], code: Code, style: Style) -> Cod
         and all(x.scalar or x.rank for x in given)
     ):
         form = types.combined("bools" if code.type.logical else "numbers", *given)
+    elif name == "inv" and code.type.numeric and given[0].rank == 2:
+        form = types.array(*given[0].sizes)
     elif name == "randperm" and given[-1].scalar:
         form = types.array(arguments[-1].size)
     if form is None or form.scalar:
@@ -166,7 +170,7 @@ def _each(name: str, arguments: list[Code], style: Style) -> Code | None:
     if entry.result == "extreme" and len(given) == 2:
         function = f"np.f{name[-3:]}"
     elif entry.python and entry.result.startswith("each") and len(given) == 1:
-        function = entry.python
+        function = entry.python.replace("np.absolute", "np.abs")
     else:
         return None
     if not all(x.kind in ("number", "numbers") and (x.planar or len(given) == 1) for x in given):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 
-from pdptool_py.matlab.translate import calls, hinting, types
+from pdptool_py.matlab.translate import calls, drawing, hinting, types
 from pdptool_py.matlab.translate.code import Style, is_name, module_name, python_name, quoted
 from pdptool_py.matlab.translate.effects import BY_NAME, effect_of_handles
 from pdptool_py.matlab.translate.planarity import is_planar
@@ -33,7 +33,9 @@ TYPED = (
     "# `pdptool port --general` writes code that takes any.",
 )
 REAL = "ml.expect_real()  # stop where MATLAB's result would be complex; NumPy's is NaN"
+FIGURES = "ml.pyplot()  # give figures MATLAB's look, and show or save them at the end"
 IMPORTS = {
+    "plt": "import matplotlib.pyplot as plt",
     "np": "import numpy as np",
     "pdp": "import pdptool_py as pdp",
     "ml": "from pdptool_py.matlab import runtime as ml",
@@ -128,9 +130,13 @@ def translate(
     for path in named:
         if main := project.source(path).main:
             calls.note_arguments(file.shown, str(path.resolve()), None, len(main.parameters))
-    lines[:0] = [Line(REAL, 1), Line("", 1)] * file.assumes_real
     code = re.sub(r'"""[^"]*"""|"(?:[^"\\\n]|\\.)*"|#.*', "", "\n".join(x.text for x in lines))
-    used = set(re.findall(r"(?<![\w.])(np|pdp|ml)\.", code))
+    used = set(re.findall(r"(?<![\w.])(np|pdp|ml|plt)\.", code))
+    if "plt" in style.taken or not style.kept:
+        used.discard("plt")  # it is the user's own variable
+    settings = [REAL] * file.assumes_real + [FIGURES] * ("plt" in used)
+    used.update(["ml"] * bool(settings))
+    lines[:0] = [Line(x, 1) for x in (*settings, "")] * bool(settings)
     hints = file.hints & set(re.findall(r"\w+", code))
     head = [f"{MARK}{comment(source.path.name)[2:]} by pdptool-py."]
     head += TYPED * bool(re.search(r"ml\.(checked|expect\(|expect_variables)", code))
@@ -193,6 +199,8 @@ def _contents(
             writer.observe(sorted(known))
         given = file.facts.signatures.arguments.get(str(source.path.resolve()), [ANY])[0]
         writer.check_observed(sorted(known & _read_first(script)), dict(given.fields))
+    elif file.style.kept:
+        drawing.begin(writer)
     writer.body(script)
     if source.main is None and not writer.returns and writer.reachable and file.style.kept:
         made = (

@@ -273,8 +273,12 @@ def _double(name: str, value: Code) -> Code | None:
     return operators.as_numbers(value) if given.rank or given.kind == "number" else None
 
 
-@_rule("mod")
+@_rule("mod", "rem")
 def _modulus(name: str, a: Code, b: Code) -> Code | None:
+    if a.type.whole and b.type.whole and min(a.type.low, b.type.low) >= 0 < b.type.high:
+        return infix(a, "%", b, Binding.PRODUCT, types.whole(0, b.type.high - 1))
+    if name == "rem" and a.type.low < 0:
+        return None
     if a.type.kind not in ("number", "numbers") or not (b.type.is_subscript and b.type.scalar):
         return None
     if not (a.type.scalar or a.type.rank):

@@ -54,6 +54,15 @@ class Source:
         nodes = tree.walk(self.statements)
         return frozenset(x.name for x in nodes if isinstance(x, tree.Name | tree.Handle))
 
+    @cached_property
+    def calls(self) -> dict[str, list[list[tree.Expression]]]:
+        """The arguments that follow each name, wherever it has some."""
+        found: dict[str, list[list[tree.Expression]]] = {}
+        for node in tree.walk(self.statements):
+            if isinstance(node, tree.Index) and isinstance(node.base, tree.Name):
+                found.setdefault(node.base.name, []).append(node.arguments)
+        return found
+
     @property
     def is_class(self) -> bool:
         return any(isinstance(x, tree.Class) for x in self.statements)

@@ -315,7 +315,16 @@ def combined(kind: str, *operands: Type) -> Type:
         return BOOL if kind == "bools" else FLOAT
     irregular, planar = any(x.irregular for x in arrays), all(x.planar for x in arrays)
     shapes = [x.shape for x in arrays if x.rank is not None and x.shape is not None]
-    if len(shapes) < len(arrays) or not (len(arrays) == 1 or planar):
+    is_flat = all(x.rank == 1 or x.is_row for x in arrays if x.rank != 2)
+    if planar and (2 in map(len, shapes) or (shapes and is_flat and not irregular)):
+        shapes += [
+            (1 if x.row and not x.irregular else None, 1 if x.column else None)[
+                -max(map(len, shapes)) :
+            ]
+            for x in arrays
+            if x.rank is None
+        ]
+    if len(shapes) < len(arrays) or not (planar or len(set(map(len, shapes))) == 1):
         column, row = all(x.is_column for x in arrays), all(x.is_row for x in arrays)
         return Type(kind, planar=planar, column=column, row=row, irregular=irregular)
     rank = max(map(len, shapes))

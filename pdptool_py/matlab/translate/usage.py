@@ -26,6 +26,7 @@ class Uses:
     operands: set[str] = field(default_factory=set)  # itself an operand of arithmetic
     only_arithmetic: set[str] = field(default_factory=set)  # an operand, and its class never shows
     vectors: set[str] = field(default_factory=set)  # only measured, or read number by number
+    tables: set[str] = field(default_factory=set)  # given two subscripts
     lengths: set[str] = field(default_factory=set)  # given to `length`
     probed: set[str] = field(default_factory=set)  # it may be absent, empty or of several classes
     fields: set[str] = field(default_factory=set)
@@ -99,6 +100,7 @@ class _Survey:
             case tree.Index():
                 uses.subscripts.update(x for given in node.arguments for x in _terms(given))
                 uses.counts |= uses.subscripts
+                uses.tables.update([_name_of(node.base) or ""] * (len(node.arguments) == 2))
 
     def _note_call(self, name: str, node: tree.Index) -> None:
         uses, given = self.uses, node.arguments
