@@ -114,8 +114,9 @@ class Timeline:
         origin = self.origin
         if origin and not origin.has_trained and origin.checksum != checksum(self._network):
             self.origin = None
-        if self._network.program.learns and not self._network.trained and self.origin is None:
-            self.is_from_seed = _is_from_seed(self._network)
+        network = self._network
+        if self._start_edits not in (None, network.edits) and self.origin is None:
+            self.is_from_seed = _is_from_seed(network)
 
     def resume(self) -> None:
         """The network has been put back as it was when this copy was made."""

@@ -34,7 +34,7 @@ function paint(drawing, { values, settings, chosen }) {
       chosen: chosen?.pool === index ? [chosen.unit] : [],
     });
   }
-  drawing.key.replaceChildren(legend(scale));
+  drawing.keyed(scale, () => drawing.key.replaceChildren(legend(scale)));
   setText(drawing.caption, shortened(captionFor(values, settings.vector), drawing.letters));
 }
 
@@ -57,7 +57,14 @@ function draw(page, design, space, pick) {
     class: "about",
   });
   const node = sheet(width, ABOVE + height + BELOW, "The network", body, key, caption);
-  return { cards, key, caption, node, letters: Math.floor((width - 110) / 5.3) };
+  return {
+    cards,
+    key,
+    keyed: remembered(),
+    caption,
+    node,
+    letters: Math.floor((width - 110) / 5.3),
+  };
 }
 
 export function diagram(page) {

@@ -37,6 +37,11 @@ export function setText(node, content) {
   if (node.textContent !== content) node.textContent = content;
 }
 
+/** Setting an attribute, even to the value that it has, makes the browser draw it again. */
+export function setAttribute(node, name, value) {
+  if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
+}
+
 /** A drawing. All its styling is in attributes, so that it looks the same when saved. */
 export function sheet(width, height, label, ...children) {
   const size = { viewBox: `0 0 ${width} ${height}`, width, height };

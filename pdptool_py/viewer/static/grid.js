@@ -1,6 +1,6 @@
 // Values as a grid of coloured cells, which can be read by pointer or by arrow keys.
 import { SHADES, fillOf, isDark, levelOf } from "./colours.js";
-import { INK, RULE, setText, svg, text } from "./dom.js";
+import { INK, RULE, setAttribute, setText, svg, text } from "./dom.js";
 import { brief, factorFor } from "./numbers.js";
 
 export const NUMBERED = { width: 19, height: 12 }; // the smallest cell that holds a number
@@ -73,7 +73,7 @@ export class Grid {
     this.numbers.forEach((number, index) => {
       const written = brief(values[index] / factorFor(scale));
       setText(number, this.width < 24 ? written.replace("−", "-") : written);
-      number.setAttribute("fill", isDark(values[index], scale) ? "#fff" : INK);
+      setAttribute(number, "fill", isDark(values[index], scale) ? "#fff" : INK);
     });
     if (this.cursor !== null) this.point(this.cursor);
   }
@@ -94,7 +94,7 @@ export class Grid {
     }
     const paths = [...outlines].map(([level, d]) => svg("path", { d, fill: fillOf(level) }));
     this.cells.replaceChildren(...paths);
-    this.signs.forEach((path, shade) => path.setAttribute("d", signs[shade]));
+    this.signs.forEach((path, shade) => setAttribute(path, "d", signs[shade]));
   }
 
   paintPicture(scale) {

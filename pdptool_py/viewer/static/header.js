@@ -1,5 +1,5 @@
 // The bar along the top: the network's name, its quantities, and what applies to all of it.
-import { button, el, once, remembered, setText } from "./dom.js";
+import { button, el, once, remembered, setAttribute, setText } from "./dom.js";
 import { field } from "./fields.js";
 import { weightButtons } from "./files.js";
 import { precise, whole } from "./numbers.js";
@@ -43,7 +43,7 @@ function quantityList(page) {
       const entry = entries[place];
       setText(entry.firstChild, label);
       setText(entry.lastChild, value);
-      entry.title = help;
+      setAttribute(entry, "title", help);
       entry.classList.toggle("part", isPart);
     });
   });

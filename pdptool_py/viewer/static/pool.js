@@ -1,5 +1,16 @@
 // A pool's card: its units, their names and targets, and the marks on them.
-import { FAINT, INK, RULE, at, setText, shortened, svg, text, textWidth } from "./dom.js";
+import {
+  FAINT,
+  INK,
+  RULE,
+  at,
+  setAttribute,
+  setText,
+  shortened,
+  svg,
+  text,
+  textWidth,
+} from "./dom.js";
 import { PAD, SLANT, TITLE, labelsOf, title } from "./geometry.js";
 import { Grid, unitName } from "./grid.js";
 import { brief, largest, precise, whole } from "./numbers.js";
@@ -95,7 +106,8 @@ export function poolCard(page, card, pick) {
 
   /** `marked` has the units of each kind of mark. */
   function show(values, scale, wanted, isCurrent, marked) {
-    for (const grid of [units, targets]) grid?.node.setAttribute("opacity", isCurrent ? 1 : 0.4);
+    for (const grid of [units, targets])
+      if (grid) setAttribute(grid.node, "opacity", isCurrent ? 1 : 0.4);
     units.show(values, scale);
     targets?.show(wanted, Math.max(1, largest(wanted)));
     setText(note, noteFor(card, values, units.numbers.length > 0));
