@@ -22,11 +22,10 @@ export function pythonTab(page) {
     if (settings.tab !== "python") return;
     const lines = programOf(python).split("\n").slice(-MOST_SHOWN);
     code.replaceChildren(...lines.map((line) => el("span", {}, `${line}\n`)));
-    code.scrollTop = code.scrollHeight;
+    queueMicrotask(() => (code.scrollTop = code.scrollHeight)); // once the tab is unhidden
   });
   const save = button("Save checkpoint", () => saveFrom(page, "save_start"));
-  const why =
-    "No few lines make this network, so the program loads it. Save it beside the program.";
+  const why = "The program starts from a checkpoint, which must be in its folder.";
   const needs = el("div", { class: "foot" }, el("p", { class: "hint" }, why), save);
   page.on(["python"], ({ python }) => {
     setText(copied, "Your clicks so far, as a program.");
