@@ -110,5 +110,9 @@ def _written(patterns: Patterns, row: int) -> str:
         return ""
     words = [[f"{value:.2g}" for value in rows.dense(np.array([row]))[0]] for rows in sides]
     every = [word for side in words for word in side]
+    if set(every) == {"1", "-1"}:
+        return " → ".join(
+            "".join("+" if word == "1" else "\N{MINUS SIGN}" for word in side) for side in words
+        )
     gap = "" if len(every) > 8 and all(len(word) == 1 for word in every) else " "
     return " → ".join(gap.join(side) for side in words)

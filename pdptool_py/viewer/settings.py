@@ -56,7 +56,9 @@ def settings_table(network: Network) -> dict[str, Option]:
 def pool_options(network: Network) -> dict[str, Option]:
     """The fields of a pool that this program honours."""
     features = network.program.features
-    noises = [Option(name, "number", 0.0, getattr(Pool, name).__doc__) for name in NOISES]
+    noises = [
+        Option(name, "number", 0.0, getattr(Pool, name).__doc__.rstrip(".")) for name in NOISES
+    ]
     return table(*[ACTFUNCTION] * ("actfunction" in features), *noises * ("noise" in features))
 
 

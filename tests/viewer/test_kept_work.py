@@ -9,6 +9,7 @@ from viewer.on_page import (
     go_back,
     lesion,
     load_weights,
+    notice,
     quantity,
     train,
 )
@@ -65,6 +66,18 @@ def test_a_context_unit_and_its_hidden_unit_are_healed_apart(gsm, view):
     expect(crosses(page)).to_have_count(1)
     assert gsm.pool["hidden"].silenced.tolist() == [False, True, False]
     assert gsm.pool["context"].silenced is None
+
+
+def test_healing_after_newstart_brings_back_no_old_weights(view, weights):
+    net = pdp.example("rule78")
+    page = view(net)
+    train(page, 5, end=5)
+    lesion(page, "input", 0)
+    click(page, "Newstart")
+    expect(notice(page)).to_have_text("Started again, still with input 1 lesioned.")
+    click(page, "Heal")
+    expect(crosses(page)).to_have_count(0)
+    assert not any(weights(net))
 
 
 @pytest.mark.parametrize("button", ["Reset", "Newstart", "seed"])

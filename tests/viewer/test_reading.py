@@ -35,6 +35,39 @@ def test_a_small_screen_keeps_names_and_numbers(view, tab, example):
         assert written(page, name) == pytest.approx(net.pool[name].activation, abs=0.00501)
 
 
+def centres(page, pool):
+    boxes = [each.bounding_box() for each in grid(page, pool).locator("text").all()]
+    return np.array([[box["x"] + box["width"] / 2, -box["y"]] for box in boxes])
+
+
+@pytest.mark.parametrize("example, pool, edges", [("cube", "right", 12), ("topo", "map", 0)])
+def test_units_are_drawn_at_their_positions(view, example, pool, edges):
+    net = pdp.example(example)
+    page, positions = view(net), net.pool[pool].positions
+    drawn = centres(page, pool)
+    scale = np.ptp(drawn, axis=0) / np.ptp(positions, axis=0)
+    assert drawn - drawn[0] == pytest.approx((positions - positions[0]) * scale, abs=1)
+    lines = page.locator(".network .links").evaluate_all("all => all.map((it) => it.outerHTML)")
+    assert [line.count("L") for line in lines] == [edges] * 2 * bool(edges)
+    page.mouse.click(drawn[6, 0], 4 - drawn[6, 1])
+    name = (net.pool[pool].unames or {6: "[6]"})[6]
+    expect(page.locator(".inspector strong")).to_contain_text(name)
+
+
+def test_a_maps_weights_are_drawn_as_a_picture_for_each_unit(view):
+    net = pdp.example("topo")
+    page = view(net)
+    open_tab(page, "Weights")
+    weights = grid(page, "input → map")
+    side = weights.bounding_box()["width"] / (5 * 11 - 1)
+    # The second square of the top line, and in it the third cell of the top line.
+    weights.hover(position={"x": (11 + 2.5) * side, "y": 0.5 * side})
+    weight = net.pool["map"].proj_from("input").weight[21, 92]
+    expect(page.get_by_role("tooltip")).to_contain_text("input[92] → map[21] · weight")
+    reading = as_number(page.get_by_role("tooltip").text_content().split()[-1])
+    assert reading == pytest.approx(weight, abs=5.1e-5)
+
+
 def test_unit_types_noise_masks_and_the_optimiser_are_shown_and_set(view):
     net = pdp.example("encoder838")
     net.pool["output"].proj_from("hidden").density = 0.5

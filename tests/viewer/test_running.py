@@ -212,3 +212,13 @@ def test_closing_leaves_no_trace_on_the_network(gsm, connect):
     page.viewer.close()
     assert not gsm.observers
     assert "closed" in page.ask("reset")["error"]
+
+
+def test_a_warning_from_a_run_is_shown_on_the_page(connect):
+    words = [f"w{number}" for number in range(100)]
+    chances = 1 / np.arange(1, 101)
+    text = np.random.default_rng(0).choice(words, (1000, 10), p=chances / chances.sum())
+    net = pdp.srn(words, 30, seed=1, nepochs=3)
+    net.loadpattern(text.tolist())
+    notice = connect(net).press("run", "train")["notice"]["text"]
+    assert "collapsed" in notice and notice.endswith("Then press Reset.")

@@ -47,6 +47,14 @@ function route(from, to, copies, { cards, gap }, lanes) {
       [x, y + 15],
     ];
   }
+  if (from.level === to.level && Math.abs(from.place - to.place) === 1 && !copies) {
+    const y = Math.max(from.y, to.y) + Math.min(from.height, to.height) / 2 + 8;
+    const edge = (card, other) => (other.x > card.x ? card.x + card.width + 1 : card.x - 1);
+    return [
+      [edge(from, to), y],
+      [edge(to, from), y],
+    ];
+  }
   if (from.level === to.level) {
     const y = from.band.top - Math.min(gap / 2, 14);
     return [

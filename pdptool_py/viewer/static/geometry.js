@@ -159,7 +159,7 @@ export function arrange(design, room) {
     const band = { top: floor - heightOf(row), bottom: floor };
     row.forEach((each, place) => {
       const y = level === 0 && rows.length > 1 ? band.top : floor - each.height;
-      Object.assign(each, { x: Math.round(x), y: Math.round(y), level, band });
+      Object.assign(each, { x: Math.round(x), y: Math.round(y), level, place, band });
       each.outermost = { left: place === 0, right: place === row.length - 1 };
       cards.set(each.index, each);
       x += each.width + BETWEEN + extra;

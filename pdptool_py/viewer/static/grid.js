@@ -4,7 +4,7 @@ import { INK, RULE, setAttribute, setText, svg, text } from "./dom.js";
 import { brief, factorFor } from "./numbers.js";
 
 export const NUMBERED = { width: 19, height: 12 }; // the smallest cell that holds a number
-const MOST_SHAPES = 4096; // more cells than this are drawn as a picture
+export const MOST_SHAPES = 4096; // more cells than this are drawn as a picture
 
 export class Grid {
   /**
@@ -37,7 +37,7 @@ export class Grid {
         ? Array.from({ length: this.lines }, line)
         : [this.outline(0, this.size.width, this.size.height)];
     this.area = svg("path", { d: outlines.join(""), fill: "none", "pointer-events": "all" });
-    if (Math.min(width, height) < 7) this.area.setAttribute("stroke", RULE);
+    if (Math.min(width, height) < 7 && !positions) this.area.setAttribute("stroke", RULE);
     const attributes = {
       class: pick ? "grid pickable" : "grid",
       tabindex: 0,

@@ -1,10 +1,10 @@
 // The weight matrices, as receivers by senders.
 import { legend } from "./colours.js";
-import { FAINT, at, el, sheet, shortened, svg, text, textWidth } from "./dom.js";
+import { FAINT, RULE, at, el, setText, sheet, shortened, svg, text, textWidth } from "./dom.js";
 import { settingField } from "./fields.js";
 import { figures, heading, titled, when } from "./figures.js";
 import { saveButton } from "./files.js";
-import { Grid, unitName } from "./grid.js";
+import { Grid, MOST_SHAPES, unitName } from "./grid.js";
 import { precise, unpacked } from "./numbers.js";
 
 const GAP = 14;
@@ -18,10 +18,57 @@ function labelsOf(pool, count, cell) {
 
 const widest = (labels) => Math.max(0, ...labels.map((label) => textWidth(label, 9.5)));
 
-function block(page, matrix, cellLimit, width) {
-  const [sender, receiver] = [matrix.from, matrix.to].map(
-    (index) => page.state.design.pools[index],
+const poolsOf = (page, { from, to }) => [from, to].map((index) => page.state.design.pools[index]);
+
+/** A matrix's title, and what words its cells. */
+function wording(page, matrix) {
+  const [sender, receiver] = poolsOf(page, matrix);
+  const columns = matrix.shape[1];
+  const describe = (index, value) => {
+    const to = unitName(receiver, Math.floor(index / columns) * matrix.strides[0]);
+    const from =
+      sender.type === "bias" ? "bias" : unitName(sender, (index % columns) * matrix.strides[1]);
+    if (matrix.live !== null && Number.isNaN(value)) return `${from} → ${to} · no link`;
+    return `${from} → ${to} · ${page.state.settings.matrix} ${precise(value)}`;
+  };
+  const label = `${shortened(sender.name, 18)} → ${shortened(receiver.name, 18)}`;
+  const share = matrix.live !== null && `${Math.round(matrix.live * 100)}% of links`;
+  return { describe, label, caption: titled(sender.type === "bias" ? "bias" : label, share) };
+}
+
+const isMap = (page, matrix) =>
+  poolsOf(page, matrix).every((pool) => pool?.positions && !pool.links.length) &&
+  matrix.strides.every((stride) => stride === 1) &&
+  matrix.shape[0] * matrix.shape[1] <= MOST_SHAPES;
+
+/** Between pools with positions: at each receiver's place, a picture of what it receives. */
+function mapBlock(page, matrix, width) {
+  const [senders, receivers] = poolsOf(page, matrix).map((pool) => pool.positions);
+  const span = (places) => [0, 1].map((axis) => Math.max(...places.map((at) => at[axis])) + 1);
+  const pitch = span(senders).map((cells) => cells + 1);
+  const positions = receivers.flatMap((to) =>
+    senders.map((from) => from.map((place, axis) => to[axis] * pitch[axis] + place)),
   );
+  const [across, down] = span(positions);
+  const side = Math.min(18, width / across);
+  const { caption, ...words } = wording(page, matrix);
+  const shape = { count: positions.length, columns: senders.length, width: side, height: side };
+  const grid = new Grid(page, { ...shape, ...words, positions });
+  const frames = receivers.map(([column, line]) => {
+    const [x, y] = [column * pitch[0] * side, line * pitch[1] * side];
+    const size = { width: (pitch[0] - 1) * side, height: (pitch[1] - 1) * side };
+    return svg("rect", { x, y, ...size, fill: "none", stroke: RULE, "pointer-events": "none" });
+  });
+  const parts = [
+    text(0, 11, titled(caption, "a square for each receiver")),
+    at(0, 18, grid.node, frames),
+  ];
+  return { grid, parts, width, height: 18 + down * side };
+}
+
+function block(page, matrix, cellLimit, width) {
+  if (isMap(page, matrix)) return mapBlock(page, matrix, width);
+  const [sender, receiver] = poolsOf(page, matrix);
   const [rows, columns] = matrix.shape;
   const rowLabels = labelsOf(receiver, rows, Math.min(cellLimit, (width - 50) / columns));
   const left = rowLabels.length ? widest(rowLabels) + 5 : 0;
@@ -30,17 +77,8 @@ function block(page, matrix, cellLimit, width) {
   const columnLabels = labelsOf(sender, columns, side);
   const isTurned = widest(columnLabels) > side - 1;
   const top = 16 + (isTurned ? widest(columnLabels) + 5 : 13);
-  const describe = (index, value) => {
-    const to = unitName(receiver, Math.floor(index / columns) * matrix.strides[0]);
-    const from =
-      sender.type === "bias" ? "bias" : unitName(sender, (index % columns) * matrix.strides[1]);
-    if (matrix.live !== null && Number.isNaN(value)) return `${from} → ${to} · no link`;
-    return `${from} → ${to} · ${page.state.settings.matrix} ${precise(value)}`;
-  };
-  const title = `${shortened(sender.name, 18)} → ${shortened(receiver.name, 18)}`;
-  const share = matrix.live !== null && `${Math.round(matrix.live * 100)}% of links`;
-  const caption = titled(sender.type === "bias" ? "bias" : title, share);
-  const grid = new Grid(page, { ...cell, count: rows * columns, columns, label: title, describe });
+  const { caption, ...words } = wording(page, matrix);
+  const grid = new Grid(page, { ...cell, ...words, count: rows * columns, columns });
   const sampling = matrix.strides
     .map(
       (stride, axis) =>
@@ -122,6 +160,10 @@ export function weightsTab(page) {
     name: "Matrix",
   });
   page.on(["design"], ({ design }) => (which.hidden = design.matrices.length < 2));
-  const key = el("p", { class: "hint" }, "Rows receive; columns send.");
+  const key = el("p", { class: "hint" });
+  page.on(["weights", "design"], ({ weights }) => {
+    const hasRows = weights.views?.[0].matrices.some((matrix) => !isMap(page, matrix));
+    setText(key, hasRows ? "Rows receive; columns send." : "");
+  });
   return [holder, el("div", { class: "foot" }, which, key, saveButton(page, holder, "weights"))];
 }
