@@ -76,7 +76,7 @@ def most_active(output: Floats, target: Floats, sizes: Sequence[int]) -> tuple[F
 def nearest(output: Floats, target: Floats, candidates: Floats) -> tuple[Flags, Flags]:
     """Over the units that have a target, the output must be nearer to it than to any other."""
     cared = ~np.isnan(target)
-    weights, others = cared.astype(float), np.nan_to_num(candidates)
+    weights, others = (cared[:1] if cared.all() else cared) * 1.0, np.nan_to_num(candidates)
     own, given = np.where(cared, target, 0), np.where(cared, output, 0)
     lengths = weights @ (others**2).T
 
