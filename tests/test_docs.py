@@ -36,7 +36,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
         elif language == "console":
             for command in re.findall(r"^\$ pdptool (.*)", text, re.MULTILINE):
                 words = [sys.executable, "-m", "pdptool_py", *shlex.split(command, comments=True)]
-                done = subprocess.run(words, capture_output=True, text=True)
+                done = subprocess.run(words, capture_output=True, encoding="utf-8")
                 assert done.returncode == 0, f"pdptool {command}\n{done.stdout}{done.stderr}"
 
 

@@ -9,7 +9,7 @@ s = struct('name', {'Al', 'Bo'}, 'age', {3, 5});
 
 
 def test_functions_give_what_octave_gives(tmp_path):
-    lines = (Path(__file__).parent / "calls.txt").read_text().splitlines()[1:]
+    lines = (Path(__file__).parent / "calls.txt").read_text("utf-8").splitlines()[1:]
     sources = [VARIABLES + (x if x.endswith(";") else f"result = {x};") for x in lines]
     found, ran = disagreements(sources, tmp_path)
     assert not found, "\n\n".join(fault.removeprefix(VARIABLES) for fault in found)

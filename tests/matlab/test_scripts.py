@@ -12,7 +12,7 @@ from ruff import find_ruff_bin
 from pdptool_py.cli import main
 
 FOLDER = Path(__file__).parent
-SCRIPTS = {path.stem: path.read_text() for path in sorted((FOLDER / "scripts").glob("*.m"))}
+SCRIPTS = {path.stem: path.read_text("utf-8") for path in sorted((FOLDER / "scripts").glob("*.m"))}
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ for name in sys.argv[1:]:
     print("\\f", end="")
 """
     command = [sys.executable, "-c", program, *SCRIPTS]
-    done = subprocess.run(command, cwd=ported, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=ported, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     printed = dict(zip(SCRIPTS, done.stdout.split("\f"), strict=False))
     assert printed == {name: outcome.printed for name, outcome in outcomes.items()}
@@ -68,5 +68,5 @@ for name in sys.argv[1:]:
 def test_ports_pass_ruff(ported):
     for words in (["check"], ["format", "--check"]):
         command = [find_ruff_bin(), *words, "--isolated", "--no-cache", "."]
-        done = subprocess.run(command, cwd=ported, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=ported, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, done.stdout
