@@ -103,7 +103,7 @@ def logs_only_checked() -> Iterator[None]:
 def set_output_log(
     network: Network, logs: dict[Path, OpenLog], pairs: Sequence[Any], keywords: Mapping[str, Any]
 ) -> None:
-    frequency = replace(ARGUMENTS["frequency"], choices=network.program.units)
+    frequency = replace(ARGUMENTS["frequency"], choices=network.program.granularities)
     given = arguments("setoutputlog", ARGUMENTS | table(frequency), pairs, keywords)
     if not given["file"]:
         raise OptionError("setoutputlog needs a file.")

@@ -170,6 +170,9 @@ def settestopts(
     errmeas: Literal["sse", "cee"] | Any = UNSET,
     errmargin: float | Any = UNSET,
     testset: str | Any = UNSET,
+    cascade: bool | Any = UNSET,
+    crate: float | Any = UNSET,
+    ncycles: int | Any = UNSET,
     mu: float | Any = UNSET,
     clearval: float | Any = UNSET,
     nintervals: int | Any = UNSET,
@@ -177,7 +180,6 @@ def settestopts(
     actfunction: str | Any = UNSET,
     temp: float | Any = UNSET,
     noise: float | Any = UNSET,
-    ncycles: int | Any = UNSET,
     max: float | Any = UNSET,
     min: float | Any = UNSET,
     rest: float | Any = UNSET,
@@ -200,6 +202,14 @@ def settestopts(
     errmargin (bp, srn, rbp): Errors smaller than this count as 0. It is a number, 0 or more; 0
         by default.
     testset (bp, srn, rbp, pa, cl, iac, cs): Name of the patterns to test on.
+    cascade (bp): Let each pattern's activations build up over cycles. It is 0 or 1; 0 by
+        default.
+    crate (bp): In cascade mode, the share of a net input that is new. It is a number from 0 to
+        1; 0.05 by default.
+    ncycles (bp): In cascade mode, the cycles that a pattern lasts. It is a whole number from 1
+        to 1000000; 50 by default.
+    ncycles (iac, cs): Cycles that one run, or one pattern, lasts. It is a whole number from 1
+        to 1000000000; 10 by default.
     mu (srn): Share of the old context that is added to the new. It is a number from -1 to 1; 0
         by default.
     clearval (srn): Context at a sequence's start; negative never resets it. It is a number; 0.5
@@ -215,8 +225,6 @@ def settestopts(
         default.
     noise (pa): Half the width of the noise on inputs and targets. It is a number, 0 or more; 0
         by default.
-    ncycles (iac, cs): Cycles that one run, or one pattern, lasts. It is a whole number from 1
-        to 1000000000; 10 by default.
     max (iac): The highest activation. It is a number; 1 by default.
     min (iac): The lowest activation. It is a number; -0.2 by default.
     rest (iac): The activation that units start from and decay to. It is a number; -0.1 by
@@ -472,6 +480,9 @@ class Methods:
         errmeas: Literal["sse", "cee"] | Any = UNSET,
         errmargin: float | Any = UNSET,
         testset: str | Any = UNSET,
+        cascade: bool | Any = UNSET,
+        crate: float | Any = UNSET,
+        ncycles: int | Any = UNSET,
         mu: float | Any = UNSET,
         clearval: float | Any = UNSET,
         nintervals: int | Any = UNSET,
@@ -479,7 +490,6 @@ class Methods:
         actfunction: str | Any = UNSET,
         temp: float | Any = UNSET,
         noise: float | Any = UNSET,
-        ncycles: int | Any = UNSET,
         max: float | Any = UNSET,
         min: float | Any = UNSET,
         rest: float | Any = UNSET,

@@ -129,6 +129,19 @@ class Program(ABC):
         """The same patterns, stored in the way that the engine reads quickest."""
         return patterns
 
+    @property
+    def granularities(self) -> tuple[str, ...]:
+        """What a run or a log can count in."""
+        return self.units
+
+    def units_in(self, options: Options) -> tuple[str, ...]:
+        """`units`, for the process that has these options."""
+        return self.units
+
+    def unit_of(self, granularity: int, options: Options) -> int:
+        """From a place in `granularities` to one in `units_in(options)`."""
+        return granularity
+
     def repeats(self, options: Options) -> int:
         """The ticks or cycles that each pattern lasts, or 0 if its steps are its own rows."""
         return 0

@@ -98,7 +98,9 @@ def _arguments_of(type: str) -> dict[str, Option]:
     program = PROGRAMS[type]
     return ARGUMENTS | table(
         replace(ARGUMENTS["process"], default=program.processes[0]),
-        replace(ARGUMENTS["granularity"], default=usual_unit(program), choices=program.units),
+        replace(
+            ARGUMENTS["granularity"], default=usual_unit(program), choices=program.granularities
+        ),
     )
 
 
@@ -118,7 +120,7 @@ def _parse(pairs: Sequence[Any], keywords: Mapping[str, Any], type: str) -> Requ
             raise OptionError(f"{name} is for tests: give process='test'.")
     return Request(
         process,
-        program.units.index(given["granularity"]),
+        program.granularities.index(given["granularity"]),
         given["count"],
         given["mode"] == "step" or (process != TRAIN and given["alltest"] is False),
         bool(given["alltest"]),

@@ -180,12 +180,13 @@ class Runner(Simulation):
         due = self._audience(request, {}) if observers or request.callback or self._window else {}
         rows: list[bytes] = []
         done, outcome = 0, COUNTED
+        step_unit = self._unit_of(process, request.unit) if request.steps else EPOCH
         while done < passes and units > 0 and outcome <= PAUSED and not self._stopping:
             unit, count, most = EPOCH, ENDLESS, passes - done
             if due or request.steps:
                 waits = [(each.unit, each.wait) for each in due.values()]
                 if request.steps:
-                    waits.append((request.unit, units))
+                    waits.append((step_unit, units))
                 unit, count, most = _next_stop(most, waits)
             self._passes = (done, passes)
             outcome = self._advance(engine, process, unit, count, most, rows)
@@ -193,7 +194,7 @@ class Runner(Simulation):
             done += ended
             if due or request.steps:
                 moved = _units_moved(engine, process, unit, count, ended)
-                units -= moved[request.unit] if request.steps else 0
+                units -= moved[step_unit] if request.steps else 0
                 for each in due.values():
                     each.wait -= moved[each.unit]
                     if each.wait <= 0:
@@ -257,14 +258,18 @@ class Runner(Simulation):
             if observer.process == request.process and observer.callback is not None
         }
 
+    def _unit_of(self, process: int, granularity: int) -> int:
+        return self.program.unit_of(granularity, self._testopts if process else self._trainopts)
+
     def _countdown(self, observer: Observer) -> _Countdown:
+        unit = self._unit_of(observer.process, observer.unit)
         is_fast = observer.process == TRAIN and self._trainopts["fastrun"]
-        if not is_fast or observer.unit == EPOCH or observer.report is None:
-            return _Countdown(observer, observer.unit, observer.count, observer.count)
+        if not is_fast or unit == EPOCH or observer.report is None:
+            return _Countdown(observer, unit, observer.count, observer.count)
         if observer.report not in self._told:
             self._told.add(observer.report)
             warnings.warn(
-                f"{observer.report} asks for every {self.program.units[observer.unit]}, but fast "
+                f"{observer.report} asks for every {self.program.units[unit]}, but fast "
                 "mode reports once per epoch. Set fastrun to 0 for finer reports.",
                 PDPWarning,
                 stacklevel=8,
@@ -293,8 +298,7 @@ class Runner(Simulation):
         if last > len(patterns):
             raise OptionError(f"range goes to {last}, but there are {len(patterns)} sequences.")
         order = np.arange(first - 1, last, dtype=np.int32)
-        if repeats:
-            engine.set_repeats(TEST, repeats)
+        engine.set_repeats(TEST, repeats)
         resumes = engine.under_way(TEST) and not request.restarts
         if resumes and request.range is not None:
             resumes = np.array_equal(order, engine.order(TEST))

@@ -523,7 +523,7 @@ class Simulation(Design):
             if projection is not None and field != "lrate" and self._store is not None:
                 self._store.set_live(projection.key, projection.live)
             self._edits += 1
-            self._configured &= field in ("unames", "positions")
+            self._configured &= field == "unames"
             if field == "actfunction":
                 self._checked = [None, None]
 

@@ -18,13 +18,13 @@ def test_case_agrees(compare, case):
     assert ("logs" in report.rows) == ("setoutputlog" in case.read_text())
 
 
-@pytest.mark.parametrize("program", ["srn", "pa", "cl", "rbp", "iac", "cs"])
+@pytest.mark.parametrize("program", ["bp", "srn", "pa", "cl", "rbp", "iac", "cs"])
 def test_cases_set_every_option(program):
-    family = ("srn", "bp") if program == "srn" else (program,)
+    family = ("srn", "bp") if program in ("srn", "bp") else (program,)
     text = "".join(case.read_text() for case in cases() if case.stem.split("_")[0] in family)
     net = pdp.Network(program)
     options = {*net.trainopts, *net.testopts} - {"threads", "precision"}
-    if program != "srn":
+    if program not in ("srn", "bp"):
         options -= {"trainset", "testset"}
     assert options - set(re.findall(r"'(\w+)'", text)) == set()
     assert len(cases()) >= 40
@@ -46,10 +46,12 @@ def test_examples_of_the_other_programs(compare, tmp_path):
     script.write_text(
         "jets; setinput('Ken', 1); runprocess;\ncube; runprocess;\n"
         "rule78; runprocess('nepochs', 3);\njets_cl; runprocess('nepochs', 2);\n"
+        "rumelhart; runprocess('nepochs', 1);\nlinear_pa; runprocess;\n"
+        "topo; runprocess('nepochs', 1);\n"
         "semantic; runprocess('mode', 'step', 'granularity', 'pattern', 'count', 3);\n"
     )
     report = compare(script)
-    assert report and report.runs == 5, report
+    assert report and report.runs == 8, report
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.2])  # the first definition must not outlive its script

@@ -4,6 +4,7 @@ program = gradient_program();
 program.testopts = with_options(program.testopts, 'cascade', 0, 'crate', 0.05, 'ncycles', 50);
 program.units = @units;
 program.duration = @duration;
+program.start = @(net) setfield(net, 'cycleno', 0);
 program.step = @step;
 end
 

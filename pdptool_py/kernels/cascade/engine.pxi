@@ -62,7 +62,7 @@ cdef void start_cascade(const Graph* graph, real* sums) noexcept nogil:
 
 
 cdef void set_cascade_inputs(const Graph* graph, const Step* step, bint is_first) noexcept nogil:
-    """After the first cycle an input keeps what the user wrote, unless its noise must be redrawn."""
+    """After the first cycle an input keeps what the user wrote, unless it has noise."""
     cdef const Pool* pool
     cdef Row row
     cdef size i
@@ -75,7 +75,9 @@ cdef void set_cascade_inputs(const Graph* graph, const Step* step, bint is_first
             alter_activation(graph, row, step.number)
 
 
-cdef void score_cascade(const Graph* graph, const Step* step, real* spare, Place* place) noexcept nogil:
+cdef void score_cascade(
+    const Graph* graph, const Step* step, real* spare, Place* place
+) noexcept nogil:
     cdef const Units* units = graph.units
     cdef const Pool* pool
     cdef Score score
@@ -102,6 +104,7 @@ cdef class Cascade(Backprop):
 
     cdef public real crate
     cdef real* sums
+    cdef bint has_cycled  # in this call
 
     def __cinit__(self, *_):
         self.sums = unit_row(&self.graph, self.arena, 0)
@@ -122,6 +125,7 @@ cdef class Cascade(Backprop):
         cdef Step step = Step(row, 0, 0, True, True, graph.corpus.has_target[row], False, 1)
         if graph.corpus.inputs.symbols != NULL:
             step.symbol = graph.corpus.inputs.symbols[row]
+        self.has_cycled = True
         if first == 0:
             start_cascade(graph, self.sums)
         for cycle in range(first, end):
@@ -139,5 +143,6 @@ cdef class Cascade(Backprop):
             place.tce += place.pce
 
     cdef void end_call(self, int process) noexcept nogil:
-        if self.processes[process].repeats == 0:
+        if not self.has_cycled:
             Backprop.end_call(self, process)
+        self.has_cycled = False

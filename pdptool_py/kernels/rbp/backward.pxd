@@ -65,7 +65,7 @@ cdef inline void send_back(
     for panel from 0 <= panel < link.sender.vectors by PANEL:
         result = from_vector(rows_from(errors, (free - first) * line.count), panel)
         weights = transposed_panel(feedback, link.matrix, panel)
-        job = Product(result, result, deltas.first, deltas.stride, 1, weights, link.matrix.receivers)
+        job = Product(result, result, deltas.first, deltas.stride, 1, weights, link.receiver.nunits)
         multiply(&job, (end - free) * line.count, weights.stride // LANES)
 
 
@@ -85,7 +85,9 @@ cdef inline void step_back(
     if line.kept_activation != NULL:
         # No error passes through a value that the user replaced.
         multiply_units(error, error, from_tick(line, line.kept_activation, pool, tick).first, pool)
-        multiply_units(line.spare, later, from_tick(line, line.kept_netinput, pool, tick).first, pool)
+        multiply_units(
+            line.spare, later, from_tick(line, line.kept_netinput, pool, tick).first, pool
+        )
         later = line.spare
     if kind == SOFTMAX:
         if not has_own:
@@ -185,6 +187,6 @@ cdef inline not_inlined add_gradient(
             senders = senders_of_task(link.matrix, panel, task, tasks)
             wed = rows_from(panel_in(graph.wed, link.matrix, panel), senders.start)
             sum_gradient(
-                wed, wed, Sheet(sent.first + senders.start, sent.stride), from_vector(deltas, panel),
-                end - first, senders.end - senders.start,
+                wed, wed, Sheet(sent.first + senders.start, sent.stride),
+                from_vector(deltas, panel), end - first, senders.end - senders.start,
             )

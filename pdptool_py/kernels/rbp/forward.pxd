@@ -92,8 +92,9 @@ cdef inline not_inlined finish_tick(
     """From weighted sums to activations and own error terms. If all is clamped there are none."""
     cdef const Graph* graph = line.graph
     cdef Sheet netinput = netinput_of(line, pool), unaltered = unaltered_of(line, pool, tick)
-    cdef Sheet activation = sent_by(line, pool, tick), delta = from_tick(line, line.delta, pool, tick)
-    cdef bint is_noisy = tick > 0 and is_altered(graph, pool)
+    cdef Sheet activation = sent_by(line, pool, tick)
+    cdef Sheet delta = from_tick(line, line.delta, pool, tick)
+    cdef bint ends, is_noisy = tick > 0 and is_altered(graph, pool)
     cdef Row row = Row(pool, 0, pool.vectors, netinput.first, unaltered.first, NULL)
     cdef const Cell* cell
     cdef const Event* hard
@@ -116,10 +117,8 @@ cdef inline not_inlined finish_tick(
         hard = cell.events[<int>HARD]
         if hard != NULL:
             # Nothing reads a clamped unit's net input until the clamp or the call ends.
-            clamp(
-                hard, row,
-                takes_error(pool) and (tick == last or hard_at(line, pool, tick + 1, pattern) != hard),
-            )
+            ends = tick == last or hard_at(line, pool, tick + 1, pattern) != hard
+            clamp(hard, row, ends and takes_error(pool))
         if is_noisy:
             alter_activation(graph, row, line.trials[pattern].first_step + tick - 1)
         else:

@@ -18,7 +18,9 @@ cdef inline void forget_writes(const Timeline* line) noexcept nogil:
     fill(line.kept_netinput, vectors, 1)
 
 
-cdef inline void replace(real* values, real* kept, const real* written, size vectors) noexcept nogil:
+cdef inline void replace(
+    real* values, real* kept, const real* written, size vectors
+) noexcept nogil:
     """A difference that rounding explains does not count as the user's, and stops no error."""
     cdef size unit
     cdef vec change
@@ -39,8 +41,8 @@ cdef inline not_inlined take_writes(const Timeline* line) noexcept nogil:
         activation = graph.units.activation + pool.start
         silence(pool, activation, 0, pool.vectors)
         replace(
-            sent_by(line, pool, tick).first, from_tick(line, line.kept_activation, pool, tick).first,
-            activation, pool.vectors,
+            sent_by(line, pool, tick).first,
+            from_tick(line, line.kept_activation, pool, tick).first, activation, pool.vectors,
         )
         replace(
             netinput_of(line, pool).first, from_tick(line, line.kept_netinput, pool, tick).first,

@@ -42,7 +42,7 @@ cdef class Settling(Machine):
     cdef real* alive  # 0 for each silenced unit
     cdef bint has_silenced
     cdef real rest
-    cdef public bint stale  # activations or weights were set from outside the loop, so sums must be redone
+    cdef public bint stale  # activations or weights have changed since the engine last looked
     cdef public long long cycleno
 
     def __cinit__(self, bit_generator, sizes, projections):
