@@ -46,6 +46,7 @@ class Coverage:
         wanted = {
             "patno": False,
             "tickno": False,
+            "cycleno": not self._network.program.learns,
             "tce": has_cross_entropy,
             "pce": has_cross_entropy,
             "gcor": train.get("follow"),

@@ -11,6 +11,7 @@ from pdptool_py import Network, PatternError
 from pdptool_py.viewer.feed import packed
 from pdptool_py.viewer.messages import no_patterns
 from pdptool_py.viewer.sequences import LISTED, symbols_at, tested_sequence
+from pdptool_py.viewer.settings import units_of
 from pdptool_py.viewer.typed import MOST_STEPS, Probe, typed_patterns, unit_names
 
 MOST_COLUMNS = 32  # with more outputs than this, only the strongest are listed
@@ -48,10 +49,13 @@ def predictions(twin: Network, network: Network, typed: str) -> dict[str, Any]:
     outputs = [pool.name for pool in twin.program.outputs(twin.pool)]
     if not outputs:
         raise PatternError("The network has no output pool.")
-    unit = twin.program.units[0]
+    # Typed patterns have a row each, which in cascade mode is their last cycle.
+    unit = "pattern" if probe.python else units_of(twin, "test")[0]
+    cycles = max(1, twin.program.repeats(twin.testopts)) if probe.python else 1
     steps = {"mode": "step", "granularity": unit, "count": len(probe.inputs)}
     result = twin.test(probe.patterns, record=outputs, **steps)
-    output, names, is_typed = result.output, unit_names(network, "output"), bool(probe.python)
+    output = result.output[cycles - 1 :: cycles]
+    names, is_typed = unit_names(network, "output"), bool(probe.python)
     shown: dict[str, Any] = {
         "inputs": probe.inputs,
         "heading": "input" if unit == "pattern" else unit,

@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 from pdptool_py import DivergenceError, Network
+from pdptool_py.viewer.settings import units_of
 from pdptool_py.viewer.transcript import Entry, Epochs, call
 
 CALL_SECONDS = 0.02
@@ -38,6 +39,7 @@ class Run:
         self.interruptible = False  # whether the call in hand may be cut short by network.stop()
         self.pressed_at = time.monotonic()
         self._network, self._left = network, length
+        self._units = units_of(network, process)
         self._is_free = is_free(network, process)
         self._pace: tuple[str, int] | None = None
         self._to_update = self._affordable = 1
@@ -48,7 +50,7 @@ class Run:
 
     def advance(self, granularity: str, count: int, one_update: bool) -> None:
         """Make one call. Hold the network's lock."""
-        units = self._network.program.units
+        units = self._units
         if self._is_free and granularity != units[PATTERN]:
             granularity, count = units[PATTERN], count * self._network.testopts["ncycles"]
         if self._pace != (granularity, count):
@@ -75,7 +77,7 @@ class Run:
     def _call(self, unit: int, length: int) -> int:
         """Returns the units that were finished."""
         network, before = self._network, self._presented()
-        step = {"process": self.process, "mode": "step", "granularity": network.program.units[unit]}
+        step = {"process": self.process, "mode": "step", "granularity": self._units[unit]}
         if self._is_free:
             length = int(min(length, self._left))
             network.runprocess(count=length, **step)
@@ -126,7 +128,7 @@ class Run:
         else:
             lines += [Epochs(self._new_epochs, self)] if self._new_epochs else []
             if self._new_steps > 0:
-                unit = self._network.program.units[PATTERN]
+                unit = self._units[PATTERN]
                 step = {"mode": "step", "granularity": unit, "count": self._new_steps}
                 lines.append(call("runprocess", process=self.process, **step, **self._new_start))
         self._new_start, self._new_epochs, self._new_steps = self._start, 0, 0

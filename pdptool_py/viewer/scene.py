@@ -22,6 +22,7 @@ from pdptool_py.viewer.settings import (
     granularities,
     pool_options,
     tabs_for,
+    units_of,
     written_options,
 )
 from pdptool_py.viewer.transcript import ending
@@ -48,11 +49,12 @@ def design(network: Network) -> dict[str, Any]:
         "can_lesion": lesions.can_lesion(network),
         "meanings": {name: getattr(Network, name).__doc__ for name in program.quantities},
         "step_names": {
-            process: program.units[0].replace("pattern", "step") for process in PROCESSES
+            process: units_of(network, process)[0].replace("pattern", "step")
+            for process in PROCESSES
         },
         "vectors": program.vectors,
         "matrices": program.matrices,
-        "granularities": granularities(network),
+        "granularities": {process: granularities(network, process) for process in PROCESSES},
         "options": {
             "train": _fields(network, network.trainopts.table),
             "test": _fields(network, network.testopts.table),

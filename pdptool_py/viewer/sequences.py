@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pdptool_py import Network, Patterns
+from pdptool_py.viewer.settings import update_unit
 
 LISTED = 50
 LISTED_STEPS = 30
@@ -59,7 +60,7 @@ def symbols_at(patterns: Patterns, row: int) -> tuple[str, str] | None:
 def listing(network: Network, settings: Mapping[str, Any]) -> dict[str, Any] | None:
     """A page of the test set: the one turned to, or else the one with the current step."""
     start = settings["list_start"]
-    by_epoch = settings["train_unit"] == "epoch" or network.trainopts.get("fastrun")
+    by_epoch = update_unit(network, settings, "train") == "epoch"
     is_followed = network.place.process == "test" or not by_epoch
     patterns, step = network.patterns_for("test"), current_step(network)
     if patterns is None:

@@ -27,19 +27,31 @@ def has_context(network: Network) -> bool:
     return "clearval" in network.trainopts
 
 
-def granularities(network: Network) -> tuple[str, ...]:
+def units_of(network: Network, process: str) -> tuple[str, ...]:
+    """What that process calls a step, a sequence of them, and a pass."""
+    return network.program.units_in(getattr(network, f"{process}opts"))
+
+
+def granularities(network: Network, process: str) -> tuple[str, ...]:
     """From the finest. Only a program with context has sequences to speak of."""
-    return tuple(
-        unit for unit in network.program.units if has_context(network) or unit != "sequence"
-    )
+    units = units_of(network, process)
+    return tuple(unit for unit in units if has_context(network) or unit != "sequence")
+
+
+def update_unit(network: Network, settings: Mapping[str, Any], process: str) -> str:
+    """What "Update after" counts: the unit chosen if the options allow it, or else the finest."""
+    if process == "train" and network.trainopts.get("fastrun"):
+        return "epoch"
+    chosen, offered = str(settings[f"{process}_unit"]), granularities(network, process)
+    return chosen if chosen in offered else offered[0]
 
 
 def settings_table(network: Network) -> dict[str, Option]:
-    program, units, tabs = network.program, granularities(network), tabs_for(network)
+    program, units, tabs = network.program, network.program.granularities, tabs_for(network)
     count = Option("The count", "integer", 1, "Update after this many", 1, 10**9)
     return {"train_count": count, "test_count": count} | table(
-        Option("train_unit", "choice", units[-1], "", choices=units),
-        Option("test_unit", "choice", units[0], "", choices=units),
+        Option("train_unit", "choice", "epoch", "", choices=units),
+        Option("test_unit", "choice", "", "", choices=units),
         Option("slow", "flag", False, "Pause at each update"),
         Option("list_start", "integer", -1, "The first sequence listed; -1 follows the run", -1),
         Option("vector", "choice", "activation", "", choices=program.vectors),

@@ -8,6 +8,7 @@ from viewer.on_page import (
     click,
     enter,
     expect,
+    grid,
     load_weights,
     notice,
     open_tab,
@@ -15,6 +16,7 @@ from viewer.on_page import (
     press,
     quantity,
     unit,
+    written,
 )
 
 import pdptool_py as pdp
@@ -114,3 +116,21 @@ def test_messages_speak_of_the_page_and_this_program(view):
     load_weights(page, ROOT / "docs/images/viewer.png")
     expect(notice(page)).to_contain_text(re.compile(r"^viewer.png.* not a weight file"))
     expect(notice(page)).not_to_contain_text("UTF-8")
+
+
+def test_cascade_mode_steps_by_cycle(view):
+    net = pdp.example("xor")
+    net.train()
+    page = view(net)
+    press(page, "test", "Options")
+    page.get_by_label("cascade").check()
+    enter(option(page, "ncycles"), 30)
+    page.locator("[data-place='1 0']").click()
+    press(page, "test", "Step")
+    expect(page.locator(".cpname")).to_have_text("test, cycle 2 of 30p01")
+    open_tab(page, "Predictions")
+    expected = net.copy().test(range=2).output[:, 0]
+    expect(grid(page, "Outputs").locator("text")).to_have_count(30)
+    assert written(page, "Outputs") == pytest.approx(expected, abs=0.00501)
+    enter(page.get_by_label("Your own input"), "0 1")
+    expect(grid(page, "Outputs").locator("text")).to_have_text([f"{expected[-1]:.2f}"[1:]])

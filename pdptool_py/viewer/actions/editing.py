@@ -22,9 +22,7 @@ def set_option(controls: Controls, process: str, name: str, value: Any) -> None:
     with controls.coverage.changing_option():
         value = typed_value(options.table.get(name), value)
         controls.command(f"set{process}opts", **{name: value})
-    if name in ("nepochs", "ncycles") and not (
-        name == "ncycles" and controls.network.program.learns
-    ):
+    if name == ("nepochs" if controls.network.program.learns else "ncycles"):
         controls.goal = None
     if run is not None and run.process == "test" and name == "testset":
         controls.end_run()

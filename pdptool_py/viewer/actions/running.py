@@ -8,6 +8,7 @@ from pdptool_py.viewer.actions.table import PROCESS, action, checked_place
 from pdptool_py.viewer.controls import Controls
 from pdptool_py.viewer.messages import no_patterns
 from pdptool_py.viewer.run import PATTERN, SEQUENCE, Run, is_free, starting_at
+from pdptool_py.viewer.settings import units_of, update_unit
 from pdptool_py.viewer.transcript import printing
 
 
@@ -49,9 +50,8 @@ def advance(controls: Controls) -> None:
     """Carry on with the Run or Step that was pressed."""
     run, network = controls.active_run, controls.network
     assert run is not None
-    unit, count = (controls.settings[f"{run.process}_{what}"] for what in ("unit", "count"))
-    if run.process == "train" and network.trainopts.get("fastrun"):
-        unit = "epoch"
+    unit = update_unit(network, controls.settings, run.process)
+    count = controls.settings[f"{run.process}_count"]
     with controls.acting():
         try:
             run.advance(unit, count, one_update=controls.settings["slow"])
@@ -83,10 +83,8 @@ def go_to(controls: Controls, sequence: int, step: int) -> None:
         raise no_patterns("test")
     sequence = checked_place("sequence", sequence, len(patterns))
     count = checked_place("step", step, patterns.lengths[sequence]) + 1
-    units = network.program.units
-    is_whole = (
-        network.program.repeats(network.testopts) and controls.settings["test_unit"] != units[0]
-    )
+    units, unit = units_of(network, "test"), update_unit(network, controls.settings, "test")
+    is_whole = network.program.repeats(network.testopts) and unit != units[PATTERN]
     steps = {"mode": "step", "granularity": units[SEQUENCE if is_whole else PATTERN]}
     controls.make_way("test")
     controls.command(

@@ -19,8 +19,9 @@ function updateAfter(page, process) {
   page.on(["design", "settings", "options"], ({ design, settings, options }) => {
     const isFast = process === "train" && Boolean(options.train.fastrun);
     const ending = settings[`${process}_count`] === 1 ? "" : "s";
-    const choices = design.granularities.map((each) => [each, each + ending]);
-    unit.show(isFast ? "epoch" : settings[`${process}_unit`], choices);
+    const [offered, chosen] = [design.granularities[process], settings[`${process}_unit`]];
+    const choices = offered.map((each) => [each, each + ending]);
+    unit.show(isFast ? "epoch" : offered.includes(chosen) ? chosen : offered[0], choices);
     unit.input.disabled = isFast;
     unit.node.title = isFast ? "Fast mode updates by epoch only" : "";
   });
@@ -31,8 +32,9 @@ function optionsAtHand(page, process) {
   const node = el("div", { class: "line at-hand" });
   const built = remembered();
   page.on(["design", "options"], (state) => {
-    const chosen = state.design.options[process].filter(({ name }) =>
-      AT_HAND[process].includes(name),
+    const hasCycles = state.options[process].cascade ?? true;
+    const chosen = state.design.options[process].filter(
+      ({ name }) => AT_HAND[process].includes(name) && hasCycles,
     );
     const fields = built(chosen, () => {
       const label = ({ name }) => ({ fastrun: "fast", optimizer: "" })[name] ?? name;
