@@ -519,6 +519,10 @@ class Simulation(Design):
                 _ = self.store  # freezing keeps the weights as they are, even if not yet drawn
             if field in _REDRAWS:
                 self._redraw_if_untrained()
+            # Where activations are the state, a lesion zeroes them now, and not at the next look.
+            silences = field == "lesions" and projection is None and not self.program.learns
+            if silences:
+                self.engine_now()
             yield
             if projection is not None and field != "lrate" and self._store is not None:
                 self._store.set_live(projection.key, projection.live)
@@ -526,6 +530,8 @@ class Simulation(Design):
             self._configured &= field == "unames"
             if field == "actfunction":
                 self._checked = [None, None]
+            if silences:
+                self.engine_now()
 
 
 def _check_values(name: str, part: Pool | Projection, values: Floats) -> None:

@@ -101,3 +101,16 @@ def test_cs_shows_goodness_and_takes_a_schedule(connect):
     state = page.until(lambda state: len(state["curve"]["times"]) == 20)
     assert state["options"]["test"]["annealsched"] == "0 2; 20 0.05"
     assert page.numbers(state["curve"]["lines"][0]["values"]) == pytest.approx(result.goodness)
+
+
+@pytest.mark.parametrize("name", ["jets", "cube"])
+def test_a_lesion_silences_a_settled_unit_at_once_on_the_page_and_in_its_python(connect, name):
+    net = example(name)
+    page = connect(net)
+    page.do("set_input", pool=1, unit=0, value=1)
+    page.press("run", "test")
+    assert net.pool[1].activation[0] > 0
+    page.do("lesion", pool=1, unit=0)
+    page.do("heal", pool=1, unit=0)
+    assert net.pool[1].activation[0] == 0
+    assert activations(replayed(page.settled())) == activations(net)
