@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -65,8 +65,11 @@ def dimensions(sizes: Sequence[Value]) -> tuple[int, ...]:
 
 
 def choice(option: Value, *supported: str) -> str:
-    """The option in lower case, which must be one that we support."""
+    """The option in full and in lower case, which must be one that we support."""
     word = option.lower() if isinstance(option, str) else None
+    if word and word not in supported:  # MATLAB lets it be cut short, if only one starts so
+        fitting = [x for x in supported if x.startswith(word)]
+        word = fitting[0] if len(fitting) == 1 else word
     if word not in supported:
         known = f" (only {', '.join(supported)})" if supported else ""
         raise UnsupportedError(f"the option {option!r} is not supported here{known}")
@@ -92,12 +95,11 @@ class Options:
                 words = self.named.get(name := self._name(word))
                 value = next(rest, None) if name in self.named else None
                 if isinstance(words, tuple) and isinstance(value, str):
-                    choice(_completed(value, words), *words)
+                    choice(value, *words)
             unsure = word is None and bool(self.named)
 
     def _name(self, word: str) -> str:
-        known = (*self.flags, *self.named)
-        return choice(_completed(word, known), *known)
+        return choice(word, *self.flags, *self.named)
 
     def read(self, arguments: Sequence[Value]) -> tuple[list[Value], dict[str, Value]]:
         """The arguments that are not options, and each option's value. A flag's is a bool."""
@@ -114,7 +116,7 @@ class Options:
             else:
                 words = self.named[name]
                 is_word = isinstance(words, tuple)
-                chosen[name] = choice(_completed(value, words), *words) if is_word else value
+                chosen[name] = choice(value, *words) if is_word else value
         return others, chosen
 
     def chosen(self, arguments: Sequence[Value]) -> dict[str, Value]:
@@ -123,12 +125,6 @@ class Options:
         for other in filter(is_given, others):
             choice(other, *self.flags, *self.named)
         return chosen
-
-
-def _completed(word: Value, known: Iterable[str]) -> Value:
-    """MATLAB lets an option be cut short, if only one starts so."""
-    fitting = [x for x in known if isinstance(word, str) and x.startswith(word.lower())]
-    return fitting[0] if len(fitting) == 1 else word
 
 
 def filled_out(given: Sequence[Value], *defaults: Value) -> list[Value]:
@@ -159,4 +155,4 @@ def oriented(values: Grid, model: Value) -> Grid:
 def by_slices(rule: Callable[[Grid], Value], array: Grid, dimension: Value = None) -> Grid:
     """A rule for vectors, applied along a dimension. It gives a number or a vector."""
     array, axis = along(array, dimension)
-    return np.apply_along_axis(lambda values: np.atleast_1d(rule(values)), axis, array)
+    return np.apply_along_axis(lambda values: np.ravel(rule(values)), axis, array)

@@ -197,7 +197,7 @@ def repelem(value: Value, *times: Value) -> Value:
     def repeated(array: Grid) -> Grid:
         axes = [int(len(array) == 1)] if len(times) == 1 else range(len(times))
         for axis, repeats in zip(axes, times, strict=True):
-            array = np.repeat(array, _integers(repeats), axis)
+            array = np.repeat(along(array, axis + 1)[0], _integers(repeats), axis)
         return array
 
     return rearranged(value, repeated)
@@ -282,7 +282,7 @@ def _found(value: Value) -> Value:
 def find(value: Value, limit: Value = None, side: Value = "first", *, nargout: int = 1) -> Value:
     array = numeric(value)
     found: Grid = np.flatnonzero(flat(array))
-    if limit is not None:
+    if limit is not None and number(limit) < math.inf:
         found = (
             found[-integer(limit) :]
             if choice(side, "first", "last") == "last"
@@ -324,6 +324,14 @@ def nchoosek(items: Value, k: Value) -> Value:
 def perms(items: Value) -> Value:
     rows = list(itertools.permutations(range(count(items))))
     return rearranged(items, lambda array: flat(array)[np.array(rows[::-1], int)])
+
+
+@function("numbers", **PLAIN)
+def fullfact(levels: Value) -> Value:
+    return np.column_stack([flat(x) + 1 for x in np.indices(_integers(levels))])
+
+
+function("numbers", "ff2n", **PLAIN)(lambda n: fullfact(np.full(integer(n), 2))[:, ::-1] - 1)
 
 
 @function("numbers", **PLAIN)

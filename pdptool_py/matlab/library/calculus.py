@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from pdptool_py.matlab.core.values import (
     count,
     empty,
     flat,
+    holds,
     integer,
     is_vector,
     matrix,
@@ -93,22 +94,19 @@ INTEGRAL = Options(
 
 @function("complex", "integral", "quadgk", check=INTEGRAL, most_outputs=1)
 def integral(rule: Value, low: Value, high: Value, *options: Value) -> Value:
-    chosen, sizes = INTEGRAL.chosen(options), list[int]()
-
-    def integrand(x: float) -> Grid:
-        values = numeric(called(rule, x))
-        sizes[:] = values.shape
-        return flat(values)
-
-    limits = {"epsabs": number(chosen["abstol"]) / 100, "epsrel": number(chosen["reltol"]) / 1e4}
-    points = None if chosen["waypoints"] is None else vector(chosen["waypoints"])
-    total = scipy("integrate").quad_vec(
-        integrand, number(low), number(high), points=points, limit=2000, **limits
-    )[0]
-    return np.reshape(total, sizes, order="F")
+    chosen, ends = INTEGRAL.chosen(options), (number(low), number(high))
+    limits: dict[str, Value] = {"epsabs": number(chosen["abstol"]) / 100, "limit": 2000}
+    limits["epsrel"] = number(chosen["reltol"]) / 1e3
+    limits["points"] = None if chosen["waypoints"] is None else vector(chosen["waypoints"])
+    if holds(chosen["arrayvalued"]):
+        return scipy("integrate").quad_vec(lambda x: numeric(called(rule, x)), *ends, **limits)[0]
+    if ends[0] > ends[1]:
+        return -integral(rule, high, low, *options)
+    height = cache(lambda x: numeric(called(rule, x)).item())
+    return scipy("integrate").quad(height, *ends, complex_func=True, **limits)[0]
 
 
-@function("complex", "quad", "quadl", "quadv", most_outputs=1)
+@function("complex", "quad", "quadl", most_outputs=1)
 def quad(rule: Value, low: Value, high: Value, *rest: Value) -> Value:
     """After a tolerance and a trace come arguments for the function."""
     return integral(lambda x: called(rule, x, *rest[2:]), low, high)
@@ -210,3 +208,16 @@ for _name in ("ode23s", "ode23t", "ode23tb"):
 def deval(first: Value, second: Value) -> Value:
     solution, times = (first, second) if isinstance(first, Struct) else (second, first)
     return solution.idata(vector(times))
+
+
+@function("numbers", **PLAIN)
+def del2(value: Value, step: Value = 1) -> Value:
+    """A quarter of the Laplacian, continued in a straight line to the edges."""
+
+    def curvature(values: Grid) -> Value:
+        inner = np.diff(values, 2)
+        return np.pad(inner, 1, "reflect", reflect_type="odd") if inner.size else values * 0
+
+    array = matrix(value)
+    total = sum(by_slices(curvature, array, k + 1) for k in range(array.ndim))
+    return total / (2 * array.ndim * number(step) ** 2)

@@ -87,6 +87,8 @@ def cell2mat(cells: Value) -> Value:
             return part
         return joined([merged(inner, axis + 1) for inner in part], axis)
 
+    if not count(cells):
+        return empty()
     if not is_cell(cells):
         raise MatlabError(f"cell2mat needs a cell array, not a {class_of(cells)}")
     return merged(grid(cells), 0)

@@ -123,6 +123,10 @@ def str2double(value: Value) -> Value:
 
 
 def _in_base(value: Value, base: int, width: Value) -> Value:
+    if np.any(vector(value) < 0):
+        raise UnsupportedError(
+            "negative numbers need an integer type to be written in another base"
+        )
     words = [np.base_repr(integer(x), base) for x in vector(value)]
     return padded([word.zfill(max(integer(width), *map(len, words))) for word in words])
 

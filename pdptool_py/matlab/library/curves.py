@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 
 import numpy as np
@@ -208,3 +209,13 @@ def convhull(x: Value, y: Value = None) -> Value:
     hull = scipy("spatial").ConvexHull(points)
     corners = np.roll(hull.vertices, -hull.vertices.argmin())
     return column(np.append(corners, corners[0]) + 1), hull.volume
+
+
+@function("bools", later="bools", **PLAIN)
+def inpolygon(x: Value, y: Value, corners_x: Value, corners_y: Value) -> Value:
+    """By counting how often the edge winds round each point."""
+    ax, ay = vector(corners_x) - matrix(x)[..., None], vector(corners_y) - matrix(y)[..., None]
+    bx, by = np.roll(ax, -1, -1), np.roll(ay, -1, -1)
+    across, ahead = ax * by - ay * bx, ax * bx + ay * by
+    on_edge = np.any((np.abs(across) < 1e-14 * np.abs(ahead) + 1e-300) & (ahead <= 0), -1)
+    return on_edge | (np.abs(np.arctan2(across, ahead).sum(-1)) > math.pi), on_edge

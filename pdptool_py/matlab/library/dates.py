@@ -133,7 +133,7 @@ def datevec(when: Value, style: Value = None, *, nargout: int = 1) -> Value:
 
 
 def _style(style: Value) -> str:
-    return text(style) if is_char(style) else STYLES[int(choice(f"{style:g}", *map(str, STYLES)))]
+    return text(style) if is_char(style) else STYLES.get(style) or choice(f"{style:g}")
 
 
 @function("spelt", check=lambda _, style=None: _style(style or 0))

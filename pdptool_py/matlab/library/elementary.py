@@ -74,6 +74,13 @@ def _sine_of_degrees(x: Grid) -> Value:
     return np.sin(np.deg2rad(np.where(turned > 90, 180 - turned, turned)))
 
 
+def _wrapped(x: Grid, low: float, turn: float) -> Value:
+    """Both ends are in the range: an angle from above lands on the upper one."""
+    past = np.mod(x - low, turn)
+    inside = (x >= low) & (x <= low + turn)
+    return np.where(inside, x, low + np.where((past == 0) & (x > low), turn, past))
+
+
 def _relatives(name: str, other: str, inverse: Rule, inverse_h: Rule) -> None:
     """From cos: sec, sech, asec, asech and acosd."""
     result: Result = "each complex"
@@ -107,6 +114,14 @@ unary("conj", np.conjugate, float)
 unary("angle", np.angle)
 unary("deg2rad", np.deg2rad, convert=matrix)
 unary("rad2deg", np.rad2deg, convert=matrix)
+unary("wrapToPi", lambda x: _wrapped(x, -math.pi, math.tau), convert=matrix)
+unary("wrapTo2Pi", lambda x: _wrapped(x, 0, math.tau), convert=matrix)
+unary("wrapTo180", lambda x: _wrapped(x, -180, 360), convert=matrix)
+unary("wrapTo360", lambda x: _wrapped(x, 0, 360), convert=matrix)
+unary("pow2db", lambda x: 10 * np.log10(x), convert=matrix)
+unary("mag2db", lambda x: 20 * np.log10(x), convert=matrix)
+unary("db2pow", lambda x: 10 ** (x / 10), convert=matrix)
+unary("db2mag", lambda x: 10 ** (x / 20), convert=matrix)
 unary("sinc", np.sinc)
 unary("heaviside", lambda x: np.heaviside(x, 0.5), convert=matrix)
 unary("nextpow2", lambda x: np.ceil(np.log2(np.abs(np.where(x == 0, 1, x)))))
@@ -126,7 +141,7 @@ function("each number", "pow2")(
 
 @function("each complex")
 def complex_(real: Value, imaginary: Value = 0) -> Value:
-    return paired(lambda x, y: x + 1j * y, numeric(real), matrix(imaginary))
+    return paired(np.vectorize(complex, [complex]), numeric(real), matrix(imaginary))
 
 
 def _never_complex(name: str) -> None:

@@ -21,7 +21,7 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.library.elementary import unary
-from pdptool_py.matlab.library.random import rand
+from pdptool_py.matlab.library.random import OTHER_NUMBERS, rand, randperm
 from pdptool_py.matlab.library.registry import PLAIN, function, scipy
 
 unary("logsig", lambda n: 1 / (1 + np.exp(-n)))
@@ -109,3 +109,14 @@ def mapminmax(first: Value, second: Value = -1, third: Value = 1) -> Value:
 
 
 function("numbers", "compet", **PLAIN)(lambda x: ind2vec(matrix(x).argmax(0) + 1, len(matrix(x))))
+
+
+@function("subscripts", later="subscripts", caveat=OTHER_NUMBERS, **PLAIN)
+def dividerand(
+    n: Value, training: Value = 0.7, validation: Value = 0.15, test: Value = 0.15
+) -> Value:
+    shares = np.array([number(x) for x in (training, validation, test)])
+    _, second, third = (int(x + 0.5) for x in shares / shares.sum() * integer(n))
+    return tuple(
+        map(np.sort, np.split(randperm(n), [integer(n) - second - third, integer(n) - third]))
+    )

@@ -69,7 +69,7 @@ def join(words: Value, mark: Value = " ", dimension: Value = None) -> Value:
     array = grid(words)
     last = max((k for k, n in enumerate(array.shape, 1) if n != 1), default=1)
     return by_slices(
-        lambda row: objects([text(mark).join(row)])[0], array, or_default(dimension, last)
+        lambda row: objects([text(mark).join(row)]), array, or_default(dimension, last)
     )
 
 

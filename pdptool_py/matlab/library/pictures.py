@@ -21,6 +21,7 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.library.disk import on_path
+from pdptool_py.matlab.library.memory import remembered
 from pdptool_py.matlab.library.registry import PLAIN, function
 
 AS_DOUBLES = "it gives doubles from 0 to 255, which do not round or saturate as uint8 does"
@@ -33,6 +34,12 @@ def is_bytes(picture: Value) -> bool:
     return bool(1 < levels.max(initial=0) <= 255 and levels.min() >= 0 and not np.any(levels % 1))
 
 
+def _is_from_file(picture: Value) -> bool:
+    if is_bytes(picture) and "has read bytes" not in remembered():
+        raise UnsupportedError("these whole numbers may be uint8 or double; divide by 255 yourself")
+    return is_bytes(picture)
+
+
 @function(caveat=AS_DOUBLES, pure=True, most_outputs=2)
 def imread(name: Value, kind: Value = "") -> Value:
     path = on_path(name if not kind or os.path.isfile(on_path(name)) else f"{name}.{kind}")
@@ -42,6 +49,7 @@ def imread(name: Value, kind: Value = "") -> Value:
             np.reshape(picture.getpalette(), (-1, 3)) / 255 if picture.mode == "P" else empty()
         )
     if levels.dtype != bool:
+        remembered()["has read bytes"] = True
         warnings.warn(f"imread: {AS_DOUBLES}", PDPWarning, stacklevel=1)
     return levels, palette
 
@@ -50,7 +58,10 @@ def imread(name: Value, kind: Value = "") -> Value:
 def imwrite(picture: Value, name: Value, kind: Value = "") -> None:
     if not is_char(name):
         raise UnsupportedError("imwrite with a colour map is not supported")
-    images, levels = require("PIL.Image", "plot"), np.rint(np.clip(im2double(picture), 0, 1) * 255)
+    images, levels = (
+        require("PIL.Image", "plot"),
+        np.rint(np.clip(matrix(picture) / (255 if is_bytes(picture) else 1), 0, 1) * 255),
+    )
     with replacing(text(name)) as file:
         suffix = f".{kind}" if kind else Path(text(name)).suffix
         images.fromarray(levels.astype(np.uint8)).save(
@@ -60,7 +71,7 @@ def imwrite(picture: Value, name: Value, kind: Value = "") -> None:
 
 @function("numbers", **PLAIN)
 def im2double(picture: Value) -> Value:
-    return matrix(picture) / (255 if is_bytes(picture) else 1)
+    return matrix(picture) / (255 if _is_from_file(picture) else 1)
 
 
 @function("numbers", "rgb2gray", "im2gray", **PLAIN)
@@ -68,7 +79,7 @@ def rgb2gray(picture: Value) -> Value:
     levels = matrix(picture)
     if levels.ndim == 2:
         return np.tile(column(levels @ LUMA), 3) if levels.shape[1] == 3 else levels
-    return np.floor(levels @ LUMA + 0.5) if is_bytes(levels) else levels @ LUMA
+    return np.floor(levels @ LUMA + 0.5) if _is_from_file(levels) else levels @ LUMA
 
 
 @function("numbers", **PLAIN)

@@ -19,6 +19,7 @@ from pdptool_py.matlab.core.values import (
     grid,
     integer,
     is_cell,
+    is_char,
     is_complex,
     is_floats,
     matrix,
@@ -157,12 +158,13 @@ def _comparable(*values: Value) -> list[Grid]:
     return arrays if all(x.dtype == bool for x in arrays) else [numeric(x) for x in values]
 
 
-EXTREME = Options(1, "all", "omitnan", "includenan", "linear")
+EXTREME = Options(2, "all", "omitnan", "includenan", "linear")
 
 
 def _extreme(name: str, skipping: np.ufunc, strict: np.ufunc, quick: Callable[..., float]) -> None:
     def extreme(value: Value, *options: Value, nargout: int = 1) -> Value:
-        given, chosen = EXTREME.read(options)
+        is_letter = len(options) == 1 and is_char(options[0]) and count(options[0]) == 1
+        given, chosen = EXTREME.read([matrix(options[0])] if is_letter else options)
         rule = strict if chosen["includenan"] else skipping
         if len(given) == 1 and (count(given[0]) or len(options) == 1):
             a, b = aligned(*_comparable(value, given[0]))
@@ -260,6 +262,8 @@ def accumarray(places: Value, values: Value, *options: Value) -> Value:
     if subscripts.shape[1] == 1:
         subscripts = np.hstack([subscripts, np.zeros_like(subscripts)])
     limits = subscripts.max(0, initial=-1) + 1 if sizes is None else vector(sizes).astype(int)
+    if sizes is not None and limits[0] == 1 and not subscripts[:, 1:].any():
+        subscripts = subscripts[:, ::-1]  # into a row
     groups: dict[tuple[int, ...], list[float]] = {}
     numbers = np.broadcast_to(flat(numeric(values)), len(subscripts)).tolist()
     for place, value in zip(subscripts.tolist(), numbers, strict=True):

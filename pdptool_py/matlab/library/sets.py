@@ -69,7 +69,7 @@ SORT = Options(1, "ascend", "descend")
 
 @function("same", quick=_sorted, later="subscripts", check=SORT, strings="cells", **PLAIN)
 def sort(value: Value, *options: Value) -> Value:
-    given, chosen = SORT.read(options)
+    given, chosen = SORT.read([text(x) if is_cell(x) else x for x in options])
     array, axis = along(grid(value), *filled_out(given, None))
     order = _order(_keys(value).reshape(array.shape), axis, chosen["descend"])
     return np.take_along_axis(array, order, axis), order + 1

@@ -15,6 +15,7 @@ from pdptool_py.matlab.core.values import (
     Grid,
     MatlabError,
     Struct,
+    UnsupportedError,
     Value,
     characters,
     count,
@@ -51,7 +52,13 @@ def _editor(name: str, rule: Callable[[str], str]) -> None:
     def edit(value: Value) -> Value:
         if is_cell(value) or isinstance(value, str):
             return for_each(value, rule)
-        return padded([rule(row) for row in texts(value)]) if is_char(value) else value
+        if not is_char(value):
+            return value
+        rows = texts(value)
+        if name == "strtrim":  # only the columns that are blank in every row
+            start = min((len(x) - len(x.lstrip(BLANKS)) for x in rows), default=0)
+            return padded([row[start:].rstrip(BLANKS) for row in rows])
+        return padded([rule(row) for row in rows])
 
     function("edited", name)(edit)
 
@@ -89,7 +96,9 @@ PROPERTIES: dict[str, Callable[[str], bool]] = {
 @function(check=Options(1, *PROPERTIES), **PLAIN)
 def isstrprop(value: Value, name: Value) -> Value:
     test = PROPERTIES[choice(name, *PROPERTIES)]
-    return for_each(value, lambda word: tidy(np.array([test(x) for x in word], bool)))
+    if is_cell(value):
+        return for_each(value, lambda word: tidy(isstrprop(word, name)))
+    return np.vectorize(test, [bool])(characters(matrix(value)))
 
 
 @function("bool")
@@ -216,7 +225,7 @@ def strrep(value: Value, old: Value, new: Value) -> Value:
 @function("spelt", strings="cells")
 def strcat(*parts: Value) -> Value:
     if not any(map(is_cell, parts)):
-        columns = [[row.rstrip(BLANKS[:-1]) for row in texts(char(part))] for part in parts]
+        columns = [[row.rstrip(BLANKS[:-1]) for row in texts(char(part)) or [""]] for part in parts]
         height = max(map(len, columns))
         full = [rows * height if len(rows) == 1 else rows for rows in columns]
         return padded(["".join(row) for row in zip(*full, strict=True)])
@@ -282,6 +291,8 @@ def _matches(word: str, search: re.Pattern[str], output: str, once: bool) -> Val
 
 @function(check=Options(2, *OUTPUTS, *MODES), strings="returned", **PLAIN)
 def regexp(value: Value, pattern: Value, *options: Value, nargout: int = 1) -> Value:
+    if is_cell(pattern) and count(pattern) > 1:
+        raise UnsupportedError("regexp is supported with one pattern")
     words = [choice(option, *OUTPUTS, *MODES) for option in options]
     search = _compiled(pattern, set(words))
     outputs = [word for word in words if word in OUTPUTS]

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 
 from pdptool_py.errors import PDPWarning
+from pdptool_py.matlab.core.arguments import choice
 from pdptool_py.matlab.core.printf import formatted
 from pdptool_py.matlab.core.values import (
     MatlabError,
@@ -124,7 +125,9 @@ function("nothing", "setenv", **PLAIN)(
 function("text", "computer")(
     lambda: {"win32": "PCWIN64", "darwin": "MACI64"}.get(sys.platform, "GLNXA64")
 )
-function("text", "version")(lambda option="": "2020a" if option == "-release" else "9.8.0 (R2020a)")
+function("text", "version")(
+    lambda option="": "2020a" if choice(option, "", "-release") else "9.8.0 (R2020a)"
+)
 function("bool", "verLessThan")(
     lambda name, release: name.lower() == "matlab" and [*map(int, release.split("."))] > [9, 8, 0]
 )

@@ -254,7 +254,10 @@ def asks_handles_for_several(nodes: list[tree.Node]) -> bool:
     """Whether there is something like `[a, b] = f(x)` or `[a, b] = cellfun(f, x)`."""
     takers = assigned_names(nodes) | {"cellfun", "arrayfun", "feval"}
     several = (x for x in nodes if isinstance(x, tree.Assign) and x.bracketed)
-    return any(tree.root_name(x.value) in takers for x in several)
+    solvers = ("fmincon", "fminunc", "odeset")  # they ask for constraints, gradients and events
+    return any(tree.root_name(x.value) in takers for x in several) or any(
+        isinstance(x, tree.Name) and x.name in solvers for x in nodes
+    )
 
 
 def declared_global(project: Project, script: str) -> set[str]:

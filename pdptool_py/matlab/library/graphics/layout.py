@@ -332,6 +332,7 @@ function(
     "material",
     "hidden",
     "rotate3d",
+    "brighten",
     "zoom",
     "pan",
     "datacursormode",

@@ -50,8 +50,7 @@ def _distances(sets: Sequence[Value], metric: Value, parameter: Value) -> Value:
     rule = distance.pdist if len(sets) == 1 else distance.cdist
     if callable(metric):
         return rule(*data, lambda a, b: number(metric(tidy(a), tidy(b))))
-    flags, extra = Options(0, *METRICS).chosen([metric]), dict[str, Value]()
-    name = next(x for x in METRICS if flags[x])
+    name, extra = choice(metric, *METRICS), dict[str, Value]()
     if name == "jaccard":  # SciPy's takes the values as true or false
         return rule(*data, "hamming") / (1 - rule(*data, lambda a, b: np.mean((a == 0) & (b == 0))))
     if name == "spearman":

@@ -7,13 +7,14 @@ import math
 
 import numpy as np
 
-from pdptool_py.matlab.core.arguments import Options, column
+from pdptool_py.matlab.core.arguments import Options, column, filled_out, or_default, oriented
 from pdptool_py.matlab.core.values import (
     Grid,
     MatlabError,
     Value,
     count,
     holds,
+    integer,
     is_vector,
     matrix,
     number,
@@ -205,3 +206,21 @@ def cov(x: Value, *options: Value) -> Value:
 
 function("numbers", "nancov", **PLAIN)(lambda *arguments: cov(*arguments, "omitrows"))
 function("number", "corr2", **PLAIN)(lambda a, b: _pearson(column(matrix(a)), column(matrix(b))))
+
+
+@function("numbers", later="numbers", **PLAIN)
+def corrcov(covariance: Value) -> Value:
+    spreads = column(np.sqrt(np.diag(matrix(covariance))))
+    return matrix(covariance) / spreads / spreads.T, spreads
+
+
+AUTOCORR = Options(1, numlags=None)
+
+
+@function("numbers", later="numbers", check=AUTOCORR, most_outputs=2, **PLAIN)
+def autocorr(x: Value, *options: Value) -> Value:
+    given, chosen = AUTOCORR.read(options)
+    usual = or_default(chosen["numlags"], min(20, count(x) - 1))
+    lags, centred = np.arange(integer(*filled_out(given, usual)) + 1), vector(x) - vector(x).mean()
+    products = np.array([centred[k:] @ centred[: len(centred) - k] for k in lags])
+    return oriented(products / products[0], x), oriented(lags, x)

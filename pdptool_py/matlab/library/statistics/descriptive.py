@@ -34,6 +34,7 @@ from pdptool_py.matlab.core.values import (
     shape,
     vector,
 )
+from pdptool_py.matlab.library.curves import interp1
 from pdptool_py.matlab.library.reductions import of_slices, reduction, std
 from pdptool_py.matlab.library.registry import PLAIN, function, scipy
 
@@ -178,3 +179,28 @@ def isoutlier(x: Value, method: Value = "median") -> Value:
         return np.abs(values - np.median(known)) > 3 * 1.482602218505602 * _deviation(known, True)
 
     return by_slices(one, matrix(x))
+
+
+FILLS = ("constant", "previous", "next", "nearest", "linear", "spline", "pchip")
+
+
+@function("numbers", later="bools", check=Options(1, *FILLS), **PLAIN)
+def fillmissing(x: Value, method: Value, *rest: Value) -> Value:
+    if (kind := choice(method, *FILLS)) == "constant":
+        return np.where(np.isnan(matrix(x)), matrix(rest[0]), matrix(x)), np.isnan(matrix(x))
+
+    def one(values: Grid) -> Value:
+        known = np.flatnonzero(~np.isnan(values))
+        if len(known) < (1 if kind in FILLS[1:4] else 2):
+            return values
+        places = np.arange(len(values))
+        found = (
+            values[known]
+            if len(known) == 1
+            else vector(interp1(known, values[known], places, kind, "extrap"))
+        )
+        unreached = {"previous": places < known[0], "next": places > known[-1]}.get(kind, False)
+        return np.where(np.isnan(values), np.where(unreached, np.nan, found), values)
+
+    filled = by_slices(one, matrix(x), *rest)
+    return filled, np.isnan(matrix(x)) & ~np.isnan(filled)

@@ -26,6 +26,7 @@ from pdptool_py.matlab.core.values import (
     number,
     objects,
     shape,
+    text,
     texts,
     tidy,
     vector,
@@ -249,3 +250,21 @@ def bootci(n: Value, rule: Value, *rest: Value) -> Value:
     return np.column_stack(
         [vector(quantile(x, y)) for x, y in zip(draws.T, shares.T, strict=True)]
     ), draws
+
+
+@function("numbers", later="numbers", most_outputs=4, **PLAIN)
+def perfcurve(labels: Value, scores: Value, positive: Value) -> Value:
+    """The receiver operating characteristic: false alarms, hits, thresholds and the area."""
+    places, names = grouped(labels)
+    is_signal = places == names.index(text(positive) if is_char(positive) else number(positive))
+    thresholds = np.unique(vector(scores))[::-1]
+    alarms, hits = (
+        np.append(0, 1 - np.searchsorted(np.sort(x), thresholds) / len(x))
+        for x in (vector(scores)[~is_signal], vector(scores)[is_signal])
+    )
+    return (
+        column(alarms),
+        column(hits),
+        column(np.append(thresholds[0], thresholds)),
+        np.trapezoid(hits, alarms),
+    )
