@@ -522,7 +522,7 @@ class Simulation(Design):
             # Where activations are the state, a lesion zeroes them now, and not at the next look.
             silences = field == "lesions" and projection is None and not self.program.learns
             if silences:
-                self.engine_now()
+                self.up_to_date()  # which also ends the loans that would hide the zeros
             yield
             if projection is not None and field != "lrate" and self._store is not None:
                 self._store.set_live(projection.key, projection.live)
