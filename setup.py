@@ -27,7 +27,7 @@ DIRECTIVES = {
     "auto_pickle": False,
     "binding": False,
 }
-PRECISIONS = ["double"]
+PRECISIONS = ["double", "single"]
 PRECISION_FLAGS = {"double": [], "single": ["-DPDP_SINGLE"]}
 # The fastest first. kernels/processor.h checks for the same features at run time.
 X86_FEATURES = {

@@ -78,6 +78,7 @@ def settrainopts(
     follow: bool | Any = UNSET,
     fastrun: bool | Any = UNSET,
     threads: int | Any = UNSET,
+    precision: Literal["double", "single"] | Any = UNSET,
     loop: Literal["auto", "general", "online", "narrow", "lanes"] | Any = UNSET,
     trainset: str | Any = UNSET,
     mu: float | Any = UNSET,
@@ -139,6 +140,8 @@ def settrainopts(
         1; 0 by default.
     threads (bp, srn, rbp): Most threads for a large job; 0 is one a core. It is a whole number
         from 0 to 1024; 0 by default.
+    precision (bp, srn): Of the engine's arithmetic; single is quicker, and keeps about 7
+        digits. It is double or single; double by default.
     loop (bp, srn): The compiled loop that trains; auto is the quickest that can. It is auto or
         general or online or narrow or lanes; auto by default.
     trainset (bp, srn, rbp, pa, cl): Name of the patterns to train on.
@@ -457,6 +460,7 @@ class Methods:
         follow: bool | Any = UNSET,
         fastrun: bool | Any = UNSET,
         threads: int | Any = UNSET,
+        precision: Literal["double", "single"] | Any = UNSET,
         loop: Literal["auto", "general", "online", "narrow", "lanes"] | Any = UNSET,
         trainset: str | Any = UNSET,
         mu: float | Any = UNSET,

@@ -137,6 +137,21 @@ static CYTHON_INLINE vec exponent_of(vec v) {
 #define ALTERNATE_PAIRS(i, k) ((i) / 2 * 4 + 2 * k + (i) % 2)
 #define add_pairs(a, b) (PICK(a, b, ALTERNATE_PAIRS, 0) + PICK(a, b, ALTERNATE_PAIRS, 1))
 
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* Lane i is the total of vectors[i], for the first `count`, a power of two. The other lanes are 0.
+   Overwrites the vectors. */
+static CYTHON_INLINE vec first_totals(vec *vectors, int count) {
+    UNROLLED for (int i = 0; i < count / 2; i++)
+        vectors[i] = add_lanes(vectors[2 * i], vectors[2 * i + 1]);
+    UNROLLED for (int level = 2; level <= LOG2_LANES; level++) {
+        if (count >> level == 0) vectors[0] = add_pairs(vectors[0], splat(0));
+        UNROLLED for (int i = 0; i < count >> level; i++)
+            vectors[i] = add_pairs(vectors[2 * i], vectors[2 * i + 1]);
+    }
+    return vectors[0];
+}
+
 /* These two give their result in every lane. */
 #define PARTNER(i, k) (((i) ^ k) % LANES)
 #define ACROSS_LANES(combine) \
@@ -152,13 +167,13 @@ static CYTHON_INLINE vec max_of_lanes(vec v) { ACROSS_LANES(at_least); }
 /* Transposes LANES vectors in place, by interleaving the first half of them with the second. */
 #define INTERLEAVED_HALF(i, k) (k * LANES / 2 + (i) / 2 + (i) % 2 * LANES)
 static CYTHON_INLINE void transpose(vec *rows) {
-    for (int pass = 0; pass < LOG2_LANES; pass++) {
+    UNROLLED for (int pass = 0; pass < LOG2_LANES; pass++) {
         vec mixed[LANES];
-        for (int i = 0; i < LANES / 2; i++) {
+        UNROLLED for (int i = 0; i < LANES / 2; i++) {
             mixed[2 * i] = PICK(rows[i], rows[i + LANES / 2], INTERLEAVED_HALF, 0);
             mixed[2 * i + 1] = PICK(rows[i], rows[i + LANES / 2], INTERLEAVED_HALF, 1);
         }
-        for (int i = 0; i < LANES; i++) rows[i] = mixed[i];
+        UNROLLED for (int i = 0; i < LANES; i++) rows[i] = mixed[i];
     }
 }
 

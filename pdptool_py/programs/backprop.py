@@ -84,7 +84,7 @@ class FeedForward(Program):
     def check_pool(self, pool: Pool) -> None:
         if pool.type == "input":
             raise NetworkError(f"Patterns set input {pool}, so it cannot receive a projection.")
-        if pool in _upstream(_senders(pool)):
+        if pool.is_sender and pool in _upstream(_senders(pool)):
             raise NetworkError(
                 f"The projections into {pool} would make a cycle. In {self.name} activation "
                 "flows one way: to feed it back, use srn and a context pool with copyback."
@@ -162,7 +162,7 @@ class FeedForward(Program):
 
 _TRAIN = (
     "nepochs trainmode optimizer lrate momentum wdecay wrange lgrain lgrainsize idleupdate ecrit "
-    "tmax errmeas errmargin lflag follow fastrun threads loop trainset"
+    "tmax errmeas errmargin lflag follow fastrun threads precision loop trainset"
 )
 _TEST = "tmax errmeas errmargin testset"
 _ORDERS = table(TRAINMODE_WITH_RTRAIN)

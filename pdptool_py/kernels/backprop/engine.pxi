@@ -4,7 +4,7 @@ from pdptool_py.kernels.backprop.narrow cimport Narrow, plan_narrow, train_narro
 from pdptool_py.kernels.backprop.online.loop cimport finish_online, plan_online, train_online
 from pdptool_py.kernels.backprop.online.pool cimport Online
 from pdptool_py.kernels.common.patterns cimport Step
-from pdptool_py.kernels.common.place cimport EPOCH, TRAIN
+from pdptool_py.kernels.common.place cimport EPOCH, TRAIN, is_weighted
 from pdptool_py.kernels.common.vector cimport size
 
 from pdptool_py.errors import OptionError
@@ -68,6 +68,7 @@ cdef class Backprop(SingleSteps):
     cdef void train(self, const Step* tape, size count) noexcept nogil:
         self.last_loop = GENERAL_LOOP if self.has_unfinished_batch() else self.chosen_loop
         if self.last_loop == NARROW_LOOP:
+            self.online.weighted = is_weighted(&self.processes[TRAIN])
             train_narrow(&self.narrow, &self.online, tape, count, self.learning.idle_updates)
         elif self.last_loop == ONLINE_LOOP:
             train_online(&self.online, tape, count, self.learning.idle_updates)

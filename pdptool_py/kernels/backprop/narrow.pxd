@@ -7,31 +7,37 @@
 from libc.string cimport memset
 
 from pdptool_py.kernels.backprop.online.loop cimport start_online
-from pdptool_py.kernels.backprop.online.pool cimport Online
+from pdptool_py.kernels.backprop.online.pool cimport Online, Traces
 from pdptool_py.kernels.backprop.online.rows cimport (
-    LEARN, READ, READ_IDLED, Changes, Idling, Panel, Sums, clear_sums, idling_after, no_idling,
-    panel_of, scan_row,
+    LEARN, READ, READ_WITH_DWEIGHT, Changes, Idling, Panel, SenderSteps, Sums, clear_sums,
+    idling_after, no_idling, panel_of, scan_row,
 )
 from pdptool_py.kernels.common.functions cimport logistic
-from pdptool_py.kernels.common.inlining cimport not_inlined, with_width
+from pdptool_py.kernels.common.inlining cimport not_inlined, rarely, usually, with_width
 from pdptool_py.kernels.common.patterns cimport Step, read_input
-from pdptool_py.kernels.common.vector cimport (
-    LANES, MOST_LANES, real, size, splat, store, totals, vec,
-)
+from pdptool_py.kernels.common.vector cimport LANES, real, size, splat, store, vec
 from pdptool_py.kernels.graph.graph cimport (
     BIAS, CONTEXT, HIDDEN, INPUT, OUTPUT, Graph, Link, Pool, Units, takes_error,
 )
 from pdptool_py.kernels.graph.pools cimport set_context
-from pdptool_py.kernels.graph.product cimport weighed_deltas
+from pdptool_py.kernels.graph.product cimport errors_behind
 from pdptool_py.kernels.graph.rules cimport Rules
 from pdptool_py.kernels.graph.scoring cimport (
-    Score, add_weighted, clear_score, count_factors, output_delta, score_output, target_of,
+    Score, Target, add_weighted, clear_score, copy_score, count_factors, output_delta, score_output,
+    step_target, unit_targets,
 )
-from pdptool_py.kernels.graph.units cimport clipped, slope
+from pdptool_py.kernels.graph.units cimport LOGISTIC, clipped, slope
 
 cdef enum:
-    NARROW = 4  # vectors; with weight decay only two, to keep the build small
+    NARROW = 4  # the most vectors in a pool
     MOST_NARROW_ROWS = 112  # into the hidden pool, in vectors; beyond that the work counts
+
+cdef enum:  # the scans that a run of steps makes once
+    FIRST_HIDDEN_SUMS
+    SECOND_HIDDEN_SUMS
+    FIRST_OUTPUT_SUMS
+    LAST_HIDDEN_UPDATE
+    LAST_OUTPUT_UPDATE
 
 cdef struct Source:
     Panel panel
@@ -46,6 +52,11 @@ cdef struct Narrow:
     Source[3] to_hidden  # from the bias, the input and the context
     Source[2] to_output  # from the bias and the hidden pool
     real lrate
+
+
+cdef inline size most_vectors(bint decays) noexcept nogil:
+    """Each shape is compiled apart, so the rarer ones are left out."""
+    return 2 if decays or LANES == 16 else NARROW
 
 
 cdef inline bint plan_narrow(Narrow* narrow, const Graph* graph, bint decays) noexcept:
@@ -66,7 +77,7 @@ cdef inline bint plan_narrow(Narrow* narrow, const Graph* graph, bint decays) no
     if (
         graph.npools != 4 + graph.recurrent or graph.nlinks != graph.npools
         or narrow.input == NULL or narrow.hidden == NULL or narrow.output == NULL
-        or max(narrow.hidden.vectors, narrow.output.vectors) > (2 if decays else NARROW)
+        or max(narrow.hidden.vectors, narrow.output.vectors) > most_vectors(decays)
         or (graph.recurrent and not takes_error(&graph.pools[narrow.context.source]))
     ):
         return False
@@ -86,151 +97,247 @@ cdef inline bint plan_narrow(Narrow* narrow, const Graph* graph, bint decays) no
     return i * narrow.hidden.vectors <= MOST_NARROW_ROWS
 
 
-cdef inline void scan_sources(
-    Sums* sums, const Source* sources, size nsources, const real* before, const real* now,
-    const Changes* changes, const Idling* idling, size width, int scan, bint decays,
-    size symbol,
+cdef inline void scan_source(
+    Sums* sums, const Source* source, size start, size end, SenderSteps rows,
+    const Changes* changes, const Idling* update, size width, int scan, bint looks_ahead,
+    bint decays,
 ) noexcept nogil:
-    """A whole pool's scan. It also sums the senders' overlap with those of the last step.
+    cdef size row, unit
+    for row in range(start, end):
+        unit = source.start + row
+        scan_row(
+            sums, source.panel, row, 0, rows.before[unit], rows.now[unit], rows.upcoming[unit],
+            changes, update, width, scan, looks_ahead, decays,
+        )
 
-    Of the inputs it reads only `symbol`, unless that is negative.
-    """
-    cdef size k, row, unit, end
+
+cdef inline void scan_outputs(
+    Sums* sums, const Narrow* narrow, SenderSteps rows, const Changes* changes,
+    const Idling* update, size width, int scan, bint decays,
+) noexcept nogil:
+    cdef const Source* sources = &narrow.to_output[0]
     clear_sums(sums)
-    for k in range(nsources):
-        end = 1 if k == 0 else symbol + 1 if k == 1 and symbol >= 0 else sources[k].count
-        for row in range(symbol if k == 1 and symbol >= 0 else 0, end):
-            unit = sources[k].start + row
-            sums.overlap += now[unit] * before[unit]
-            scan_row(
-                sums, sources[k].panel, row, 0, before[unit], now[unit], 0, changes, idling, width,
-                scan, False, decays,
-            )
+    scan_source(sums, sources, 0, 1, rows, changes, update, width, scan, False, decays)
+    scan_source(
+        sums, sources + 1, 0, sources[1].count, rows, changes, update, width, scan, False, decays
+    )
 
 
-cdef inline vec error_behind(const real* weight, const vec* deltas, size width) noexcept nogil:
-    """The errors of the LANES senders whose rows start here."""
-    cdef vec[MOST_LANES] parts
-    cdef size row
-    for row in range(LANES):
-        parts[row] = weighed_deltas(weight + row * width * LANES, deltas, width)
-    return totals(parts)
+cdef inline void scan_hiddens(
+    Sums* sums, const Narrow* narrow, SenderSteps rows, const Changes* changes,
+    const Idling* update, size width, int scan, bint looks_ahead, bint decays, size symbol,
+) noexcept nogil:
+    """If the next input is the one unit `symbol`, and not negative, no other input looks ahead."""
+    cdef const Source* sources = &narrow.to_hidden[0]
+    cdef size inputs = sources[1].count
+    clear_sums(sums)
+    scan_source(sums, sources, 0, 1, rows, changes, update, width, scan, looks_ahead, decays)
+    if symbol < 0 or not looks_ahead:
+        scan_source(
+            sums, sources + 1, 0, inputs, rows, changes, update, width, scan, looks_ahead, decays
+        )
+    else:
+        scan_source(sums, sources + 1, 0, inputs, rows, changes, update, width, scan, False, decays)
+        scan_source(
+            sums, sources + 1, symbol, symbol + 1, rows, changes, update, width, READ_WITH_DWEIGHT,
+            True, decays,
+        )
+    scan_source(
+        sums, sources + 2, 0, sources[2].count, rows, changes, update, width, scan, looks_ahead,
+        decays,
+    )
+
+
+cdef inline void scan_at_end(
+    Sums* sums, const Narrow* narrow, SenderSteps rows, const Changes* changes,
+    const Idling* update, int which, bint decays, size width,
+) noexcept nogil:
+    if which == FIRST_HIDDEN_SUMS:
+        scan_hiddens(sums, narrow, rows, changes, update, width, READ, True, False, -1)
+    elif which == SECOND_HIDDEN_SUMS:
+        scan_hiddens(
+            sums, narrow, rows, changes, update, width, READ_WITH_DWEIGHT, True, decays, -1
+        )
+    elif which == LAST_HIDDEN_UPDATE:
+        scan_hiddens(sums, narrow, rows, changes, update, width, LEARN, False, decays, -1)
+    elif which == FIRST_OUTPUT_SUMS:
+        scan_outputs(sums, narrow, rows, changes, update, width, READ, False)
+    else:
+        scan_outputs(sums, narrow, rows, changes, update, width, LEARN, decays)
+
+
+cdef inline not_inlined scan_at_end_slowly(
+    Sums* sums, const Narrow* narrow, SenderSteps rows, const Changes* changes, Idling update,
+    int which, bint decays, size width,
+) noexcept nogil:
+    cdef size narrowest = 1 if width == 1 else 2
+    if decays:
+        with_width(narrowest, scan_at_end, sums, narrow, rows, changes, &update, which, True)
+    else:
+        with_width(width, scan_at_end, sums, narrow, rows, changes, &update, which, False)
+
+
+cdef inline void scan_once(
+    Sums* sums, const Narrow* narrow, SenderSteps rows, const Changes* changes,
+    const Idling* update, int which, bint decays, size width, bint is_smallest,
+) noexcept nogil:
+    """A scan at a run's start or end. To keep the build small, most shapes share its code."""
+    cdef Sums results
+    cdef Changes given
+    cdef size j
+    if is_smallest:
+        scan_at_end(sums, narrow, rows, changes, update, which, decays, width)
+        return
+    for j in range(width):
+        given.before[j] = changes.before[j]
+    scan_at_end_slowly(&results, narrow, rows, &given, update[0], which, decays, width)
+    for j in range(width):
+        sums.now[j], sums.upcoming[j] = results.now[j], results.upcoming[j]
+    sums.overlap = results.overlap
+
+
+cdef inline void set_senders(
+    const Narrow* narrow, const Graph* graph, real* into, const real* before, const Step* step
+) noexcept nogil:
+    read_input(into + narrow.input.start, &graph.corpus.inputs, step, 0, narrow.input.nunits)
+    if narrow.context != NULL:
+        set_context(
+            graph, into + narrow.context.start, before + graph.pools[narrow.context.source].start,
+            before + narrow.context.start, narrow.context.vectors, step.clears,
+        )
 
 
 cdef inline void narrow_steps(
-    const Narrow* plan, Online* online, const Step* tape, size count, bint idle_updates,
+    const Narrow* plan, Online* online, const Step* tape, size count, bint updates_last,
     bint decays, size hidden, size output,
 ) noexcept nogil:
-    """`hidden` and `output` are those pools' widths in vectors."""
+    """Steps that each make an update, except perhaps the last. The widths are in vectors."""
     cdef Graph* graph = online.graph
     cdef Narrow narrow = plan[0]
     cdef Rules rules = graph.rules[0]
-    cdef Score score = online.shares[0].score, earlier, own
-    cdef Idling update = idling_after(no_idling(), &rules), idling
+    cdef Score score, own
+    cdef Idling update = idling_after(no_idling(), &rules), none = no_idling()
     cdef Units units = graph.units[0]
     cdef const Step* step
+    cdef real* before = online.traces.earlier
     cdef real* now = online.traces.now
-    cdef real* before = online.traces.before
-    cdef const Source* to_hidden = narrow.to_hidden
-    cdef const Source* to_output = narrow.to_output
-    cdef vec[NARROW] activations, errors, deltas
-    cdef Sums inner, outer, unused  # the hidden pool's, and the output's
+    cdef real* upcoming = online.traces.before
+    cdef const real* weights
+    cdef SenderSteps rows
+    cdef vec[NARROW] netinputs, activations, errors, deltas
+    cdef Sums inner, outer  # the hidden pool's, and the output's
     cdef Changes inward, outward
-    cdef vec x, activation, target, error, lrate = splat(narrow.lrate)
+    cdef Target target
+    cdef vec x, activation, targets, error, lrate
     cdef size t, j, hidden_start = narrow.hidden.start, output_start = narrow.output.start
     cdef size symbol, symbols = 0 if graph.corpus.inputs.symbols == NULL else narrow.input.nunits
-    cdef bint pending = False
-    clear_sums(&inner)
+    cdef bint weighted = online.weighted, is_smallest = hidden == 1 and output == 1
+    clear_score(&score)
+    if not weighted:
+        copy_score(&score, &online.shares[0].score)
     clear_sums(&outer)
     for j in range(NARROW):
-        inward.before[j] = outward.before[j] = activations[j] = errors[j] = deltas[j] = splat(0)
+        inward.before[j] = outward.before[j] = splat(0)
+        netinputs[j] = activations[j] = errors[j] = deltas[j] = splat(0)
+    set_senders(&narrow, graph, upcoming, now, tape)
+    rows = SenderSteps(NULL, before, now, upcoming)
+    scan_once(&inner, plan, rows, &inward, &none, FIRST_HIDDEN_SUMS, decays, hidden, is_smallest)
+    inner.overlap = 0
     for t in range(count):
-        step = &tape[t]
-        now, before = before, now
-        read_input(now + narrow.input.start, &graph.corpus.inputs, step, 0, narrow.input.nunits)
-        if narrow.context != NULL:
-            set_context(
-                graph, now + narrow.context.start,
-                before + graph.pools[narrow.context.source].start, before + narrow.context.start,
-                narrow.context.vectors, step.clears,
-            )
-        idling = update if pending else no_idling()
-        symbol = step.symbol if 0 <= step.symbol < symbols else -1
-        scan_sources(
-            &inner, to_hidden, 3, before, now, &inward, &idling, hidden, READ_IDLED, decays, symbol
-        )
+        step, lrate = &tape[t], splat(narrow.lrate * tape[t].frequency)
+        before, now, upcoming = now, upcoming, before
+        rows = SenderSteps(NULL, before, now, upcoming)
         for j in range(hidden):
-            inner.now[j] = inner.now[j] + splat(inner.overlap) * inward.before[j]
-            activations[j] = logistic(clipped(inner.now[j]))
+            netinputs[j] = inner.upcoming[j] + splat(inner.overlap) * inward.before[j]
+            activations[j] = logistic(clipped(netinputs[j]))
             store(now + hidden_start + j * LANES, activations[j])
-        if pending:
-            scan_sources(
-                &outer, to_output, 2, before, now, &outward, &update, output, LEARN, decays, -1
-            )
+        if usually(t > 0):
+            scan_outputs(&outer, &narrow, rows, &outward, &update, output, LEARN, decays)
         else:
-            scan_sources(&outer, to_output, 2, before, now, &outward, &update, output, READ, 0, -1)
-        if step.frequency != 1:
-            earlier = score
-            clear_score(&score)
+            scan_once(
+                &outer, plan, rows, &outward, &update, FIRST_OUTPUT_SUMS, decays, output,
+                is_smallest
+            )
+        target = step_target(&graph.corpus.targets, step, 0)
         for j in range(output):
             x = clipped(outer.now[j])
             activation = logistic(x)
             store(now + output_start + j * LANES, activation)
-            target = target_of(
-                &graph.corpus.targets, step, j * LANES, narrow.output.nunits - j * LANES, &rules
-            )
-            error = score_output(x, activation, target, &rules, &score)
+            targets = unit_targets(LOGISTIC, target, j * LANES, narrow.output.nunits, &rules)
+            error = score_output(x, activation, targets, &rules, &score)
             deltas[j] = output_delta(error, activation, &rules)
-        if step.frequency != 1:
-            own = score
-            add_weighted(&earlier, &own, step.frequency)
-            score = earlier
-            for j in range(output):
-                deltas[j] = splat(step.frequency) * deltas[j]
-        for j in range(output):
             outward.before[j] = lrate * deltas[j]
-        if pending:
-            scan_sources(
-                &unused, to_hidden, 3, before, now, &inward, &update, hidden, LEARN, decays, -1
+        for j in range(hidden):
+            weights = narrow.to_output[1].panel.weight + j * LANES * output * LANES
+            if hidden == 1 and LANES > 4 and narrow.hidden.nunits <= 4:
+                errors[j] = errors_behind(weights, deltas, output, 4)
+            else:
+                errors[j] = errors_behind(weights, deltas, output, LANES)
+        step += t + 1 < count  # after the last step, what is summed ahead goes unused
+        set_senders(&narrow, graph, upcoming, now, step)
+        symbol = step.symbol if 0 <= step.symbol < symbols else -1
+        if usually(t > 0):
+            scan_hiddens(
+                &inner, &narrow, rows, &inward, &update, hidden, LEARN, True, decays, symbol
+            )
+        else:
+            scan_once(
+                &inner, plan, rows, &inward, &update, SECOND_HIDDEN_SUMS, decays, hidden,
+                is_smallest
             )
         for j in range(hidden):
-            errors[j] = error_behind(
-                to_output[1].panel.weight + j * LANES * output * LANES, deltas, output
-            )
             inward.before[j] = errors[j] * (lrate * slope(activations[j]))
-        count_factors(&score, output)
-        pending = step.has_target or idle_updates
+        if rarely(weighted):
+            copy_score(&own, &score)
+            add_weighted(&online.shares[0].score, &own, tape[t].frequency)
+            clear_score(&score)
+        count_factors(&score, 0 if weighted else output)
+    x = splat(tape[count - 1].frequency)
     for j in range(hidden):
-        store(units.netinput + hidden_start + j * LANES, inner.now[j])
-        store(units.error + hidden_start + j * LANES, errors[j])
-        store(units.delta + hidden_start + j * LANES, errors[j] * slope(activations[j]))
+        store(units.netinput + hidden_start + j * LANES, netinputs[j])
+        store(units.error + hidden_start + j * LANES, x * errors[j])
+        store(units.delta + hidden_start + j * LANES, x * errors[j] * slope(activations[j]))
     for j in range(output):
         store(units.netinput + output_start + j * LANES, outer.now[j])
-        store(units.delta + output_start + j * LANES, deltas[j])
-    if pending:
-        scan_sources(&unused, to_hidden, 3, now, now, &inward, &update, hidden, LEARN, decays, -1)
-        scan_sources(&unused, to_output, 2, now, now, &outward, &update, output, LEARN, decays, -1)
-    online.traces.now, online.traces.before, online.shares[0].score = now, before, score
+        store(units.delta + output_start + j * LANES, x * deltas[j])
+    if updates_last:
+        rows.before = now
+        scan_once(
+            &inner, plan, rows, &inward, &update, LAST_HIDDEN_UPDATE, decays, hidden, is_smallest
+        )
+        scan_once(
+            &outer, plan, rows, &outward, &update, LAST_OUTPUT_UPDATE, decays, output, is_smallest
+        )
+    online.traces = Traces(upcoming, before, now)
+    if not weighted:
+        copy_score(&online.shares[0].score, &score)
 
 
 cdef inline void narrow_outputs(
-    const Narrow* narrow, Online* online, const Step* tape, size count, bint idle_updates,
+    const Narrow* narrow, Online* online, const Step* tape, size count, bint updates_last,
     bint decays, size hidden,
 ) noexcept nogil:
     cdef size output = narrow.output.vectors
-    if not decays:
-        with_width(output, narrow_steps, narrow, online, tape, count, idle_updates, False, hidden)
+    if not decays and most_vectors(False) > 2:
+        with_width(output, narrow_steps, narrow, online, tape, count, updates_last, False, hidden)
     elif hidden <= 2 and output == 1:
-        narrow_steps(narrow, online, tape, count, idle_updates, True, hidden, 1)
+        narrow_steps(narrow, online, tape, count, updates_last, True, hidden, 1)
     elif hidden <= 2:
-        narrow_steps(narrow, online, tape, count, idle_updates, True, hidden, 2)
+        narrow_steps(narrow, online, tape, count, updates_last, True, hidden, 2)
 
 
 cdef inline not_inlined train_narrow(
     const Narrow* narrow, Online* online, const Step* tape, size count, bint idle_updates
 ) noexcept nogil:
-    cdef bint decays = online.graph.rules.wdecay != 0
+    cdef bint updates, decays = online.graph.rules.wdecay != 0
+    cdef size end, start = 0, hidden = narrow.hidden.vectors
     start_online(online)
-    with_width(
-        narrow.hidden.vectors, narrow_outputs, narrow, online, tape, count, idle_updates, decays
-    )
+    while start < count:
+        end = count if idle_updates else start + 1
+        while end < count and tape[end - 1].has_target:
+            end += 1
+        updates = idle_updates or tape[end - 1].has_target
+        with_width(
+            hidden, narrow_outputs, narrow, online, tape + start, end - start, updates, decays
+        )
+        start = end

@@ -12,6 +12,9 @@ cdef extern from * nogil:
     #endif
     #define not_inlined void inlining_ends(void); static ONE_COPY void
 
+    #define usually(condition) __builtin_expect(!!(condition), 1)
+    #define rarely(condition) __builtin_expect(!!(condition), 0)
+
     #define with_width(width, function, ...) do { \\
         Py_ssize_t vectors_ = (width); \\
         if (vectors_ == 4) function(__VA_ARGS__, 4); \\
@@ -25,3 +28,6 @@ cdef extern from * nogil:
     # with_width(width, function, a, b) calls function(a, b, width) with a panel's width, 1 to 4,
     # as a constant. Loops over the width then unroll, and their arrays become registers.
     void with_width(Py_ssize_t width, ...)
+    # The condition, with a hint. A rare call then does not push a loop's values out of registers.
+    bint usually(bint condition)
+    bint rarely(bint condition)

@@ -57,11 +57,13 @@ cdef struct Process:
     int* buckets
 
 
+cdef inline bint is_weighted(const Process* process) noexcept nogil:
+    return process.weighted and process.corpus.frequency != NULL
+
+
 cdef inline double frequency_of(const Process* process, size sequence) noexcept nogil:
     """What multiplies a sequence's gradient, and its part in tss and tce."""
-    if process.weighted and process.corpus.frequency != NULL:
-        return process.corpus.frequency[sequence]
-    return 1
+    return process.corpus.frequency[sequence] if is_weighted(process) else 1
 
 
 cdef inline size write_tape(

@@ -28,6 +28,7 @@ cdef extern from "vector.h" nogil:
     vec mantissa_of(vec v)
     vec square_root(vec v)
     void transpose(vec* rows)
+    vec first_totals(vec* vectors, int count)
     vec sum_of_lanes(vec v)
     vec max_of_lanes(vec v)
     vec add_lanes(vec a, vec b)
@@ -58,14 +59,7 @@ cdef inline real total(vec v) noexcept nogil:
 
 
 cdef inline vec totals(vec* vectors) noexcept nogil:
-    """Lane i is the total of vectors[i]. Overwrites the LANES vectors."""
-    cdef int level, i
-    cdef vec a, b
-    for level in range(LOG2_LANES):
-        for i in range(LANES >> (level + 1)):
-            a, b = vectors[2 * i], vectors[2 * i + 1]
-            vectors[i] = add_pairs(a, b) if level else add_lanes(a, b)
-    return vectors[0]
+    return first_totals(vectors, LANES)
 
 
 cdef inline void fill(real* values, size vectors, real value) noexcept nogil:

@@ -13,8 +13,8 @@ from pdptool_py.kernels.graph.graph cimport OUTPUT, Graph, Pool, Units, is_alter
 from pdptool_py.kernels.graph.noise cimport ON_ACTIVATION, ON_NETINPUT, add_gaussian, noise_key
 from pdptool_py.kernels.graph.rules cimport Rules, next_context
 from pdptool_py.kernels.graph.scoring cimport (
-    Score, Target, add_weighted, can_be_negative, clear_score, count_factors, error_of, own_delta,
-    unit_targets, where_cared,
+    Score, Target, add_weighted, can_be_negative, clear_score, copy_score, count_factors, error_of,
+    own_delta, unit_targets, where_cared,
 )
 from pdptool_py.kernels.graph.units cimport (
     LOGISTIC, SOFTMAX, activation_of, largest_of, slope_of, softmax_backward, softmax_forward,
@@ -35,6 +35,12 @@ cdef inline Row row_in(const Units* units, const Pool* pool) noexcept nogil:
         pool, 0, pool.vectors, units.netinput + pool.start, units.activation + pool.start,
         units.delta + pool.start,
     )
+
+
+cdef inline Row next_row(Row row, size stride) noexcept nogil:
+    row.netinput, row.activation = row.netinput + stride, row.activation + stride
+    row.delta += stride
+    return row
 
 
 cdef inline void perturb_netinput(const Graph* graph, Row row, size step) noexcept nogil:
@@ -132,7 +138,8 @@ cdef inline void score_units(
     int kind, bint altered, Row row, Target target, const Rules* given_rules, Score* score
 ) noexcept nogil:
     cdef Rules rules = given_rules[0]
-    cdef Score kept = score[0]
+    cdef Score kept
+    copy_score(&kept, score)
     cdef size unit, nunits = row.pool.nunits
     cdef vec x, a, t, error, delta
     for unit from row.first * LANES <= unit < row.end * LANES by LANES:
@@ -145,7 +152,7 @@ cdef inline void score_units(
         delta = own_delta(kind, x, a, t, error, &rules, &kept)
         store(row.delta + unit, if_alive(row.pool, unit, delta, splat(0)) if altered else delta)
         count_factors(&kept, 1)
-    score[0] = kept
+    copy_score(score, &kept)
 
 
 cdef inline void score_softmax(
@@ -155,7 +162,8 @@ cdef inline void score_softmax(
     cdef size unit, nunits = row.pool.nunits
     cdef vec top = largest_of(row.netinput, nunits), zero = splat(0), a, t
     cdef vec targets = zero, below_top = zero, most_active = zero
-    cdef Score kept = score[0]
+    cdef Score kept
+    copy_score(&kept, score)
     if target.values == NULL:
         targets = splat(target.given and 0 <= target.symbol < nunits)
     else:
@@ -173,7 +181,7 @@ cdef inline void score_softmax(
     targets = targets * splat(1.0 / LANES)
     kept.linear = kept.linear + (below_top - targets * logarithm(max_of_lanes(most_active)))
     count_factors(&kept, 4)
-    score[0] = kept
+    copy_score(score, &kept)
 
 
 cdef inline not_inlined score_row(

@@ -4,12 +4,12 @@
 
 from pdptool_py.kernels.common.inlining cimport not_inlined, with_width
 from pdptool_py.kernels.common.vector cimport (
-    LANES, MOST_LANES, TILE_ROWS, aligned, load, real, size, splat, store, totals, transpose, vec,
+    LANES, MOST_LANES, TILE_ROWS, aligned, first_totals, load, real, size, splat, store, transpose,
+    vec,
 )
 from pdptool_py.kernels.graph.graph cimport PANEL, Graph, Matrix, Range, panel_start, panel_width
 
 cdef enum:
-    ROWS_AT_A_TIME = 32
     MOST_TILE_ROWS = 8
     TRANSPOSED_DEPTH = 128  # so that a transposed panel fits in the nearest cache
 
@@ -163,26 +163,34 @@ cdef inline vec weighed_deltas(const real* row, const vec* deltas, size width) n
     return part
 
 
+cdef inline vec errors_behind(
+    const real* weight, const vec* deltas, size width, int senders
+) noexcept nogil:
+    """One panel's part of the errors of up to LANES senders, whose rows start here."""
+    cdef vec[MOST_LANES] parts
+    cdef size row
+    for row in range(senders):
+        parts[row] = weighed_deltas(weight + row * width * LANES, deltas, width)
+    return first_totals(parts, senders)
+
+
 cdef inline void send_panel_error(
     const Graph* graph, const Matrix* matrix, const real* delta, real* error, size first,
     size width,
 ) noexcept nogil:
     cdef const real* weight = graph.weight + panel_start(matrix, first)
     cdef vec[PANEL] deltas
-    cdef vec[ROWS_AT_A_TIME] parts
-    cdef vec[MOST_LANES] group
-    cdef size j, row, start, end = matrix.rows
+    cdef vec errors
+    cdef size j, row
     for j in range(width):
         deltas[j] = load(delta + (first + j) * LANES)
-    while end > 0:  # backwards, since the forward pass leaves the last rows in the nearest cache
-        start = max(0, end - ROWS_AT_A_TIME)
-        for row in range(end - 1, start - 1, -1):
-            parts[row - start] = weighed_deltas(weight + row * width * LANES, deltas, width)
-        for row from start <= row < end by LANES:
-            for j in range(LANES):
-                group[j] = parts[row - start + j]
-            store(error + row, load(error + row) + totals(group))
-        end = start
+    # Backwards, since the forward pass leaves the last rows in the nearest cache.
+    for row from matrix.rows - LANES >= row >= 0 by LANES:
+        if LANES > 4 and matrix.senders - row <= 4:
+            errors = errors_behind(weight + row * width * LANES, deltas, width, 4)
+        else:
+            errors = errors_behind(weight + row * width * LANES, deltas, width, LANES)
+        store(error + row, load(error + row) + errors)
 
 
 cdef inline not_inlined send_error(

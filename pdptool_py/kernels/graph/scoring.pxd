@@ -133,6 +133,14 @@ cdef inline void clear_score(Score* score) noexcept nogil:
     score.earlier_squares = score.earlier_entropy = 0
 
 
+cdef inline void copy_score(Score* into, const Score* score) noexcept nogil:
+    """Field by field, or the compiler would keep a local copy in memory and not in registers."""
+    into.squares, into.linear, into.product = score.squares, score.linear, score.product
+    into.factors = score.factors
+    if SINGLE:
+        into.earlier_squares, into.earlier_entropy = score.earlier_squares, score.earlier_entropy
+
+
 cdef inline double log_of_product(vec factors) noexcept nogil:
     cdef double product = 1
     cdef int i
@@ -167,6 +175,7 @@ cdef inline void count_factors(Score* score, size scored) noexcept nogil:
 cdef inline not_inlined add_weighted(Score* score, const Score* part, real weight) noexcept nogil:
     score.squares = score.squares + splat(weight) * part.squares
     score.linear = score.linear + splat(weight) * (part.linear - logarithm(part.product))
-    score.earlier_squares += weight * part.earlier_squares
-    score.earlier_entropy += weight * part.earlier_entropy
+    if SINGLE:
+        score.earlier_squares += weight * part.earlier_squares
+        score.earlier_entropy += weight * part.earlier_entropy
     count_factors(score, 1)

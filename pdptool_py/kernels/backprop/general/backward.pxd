@@ -13,7 +13,7 @@ from pdptool_py.kernels.common.vector cimport add, copy, fill, real, scale, size
 from pdptool_py.kernels.graph.graph cimport (
     CONTEXT, HIDDEN, PANEL, Graph, Link, Pool, Range, panels_in, part_of, takes_error,
 )
-from pdptool_py.kernels.graph.pools cimport silence, take_error
+from pdptool_py.kernels.graph.pools cimport Row, next_row, silence, take_error
 from pdptool_py.kernels.graph.product cimport Sheet, row_of, send_error, send_errors
 
 cdef enum:
@@ -86,11 +86,14 @@ cdef inline not_inlined gather_errors(
 
 
 cdef inline void backward_pool(const Block* block, const Pool* pool, Range slots) noexcept nogil:
-    cdef size slot
+    cdef Row row = row_at(block, pool, slots.start)
+    cdef const real* error = errors_of(block, pool, slots.start).first
+    cdef size _
     if block.shown != NULL and slots.start <= block.last < slots.end:
         copy(block.shown.error + pool.start, errors_of(block, pool, block.last).first, pool.vectors)
-    for slot in range(slots.start, slots.end):
-        take_error(block.graph, row_at(block, pool, slot), errors_of(block, pool, slot).first)
+    for _ in range(slots.start, slots.end):
+        take_error(block.graph, row, error)
+        row, error = next_row(row, pool.stride), error + pool.stride
 
 
 cdef inline void backward_context(const Block* block, const Pool* pool, Range slots) noexcept nogil:

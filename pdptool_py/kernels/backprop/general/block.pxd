@@ -46,6 +46,7 @@ cdef struct Batch:
     const Step* tape
     size count
     size scored  # these first steps are being repeated, and are already in tss
+    bint scores_simply  # no step is repeated, weighted or recorded
     bint learns
     bint through_time
     bint updates  # each weight, as soon as its gradient is summed

@@ -11,7 +11,7 @@ from pdptool_py.kernels.backprop.shares cimport MOST_SHARES, Share
 from pdptool_py.kernels.common.memory cimport allocate, new_reals
 from pdptool_py.kernels.common.patterns cimport Corpus, Step, check_range, dense_row
 from pdptool_py.kernels.common.place cimport (
-    EPOCH, SEQUENCE, TEST, TRAIN, WORK_PER_TAPE, Place, Process,
+    EPOCH, SEQUENCE, TEST, TRAIN, WORK_PER_TAPE, Place, Process, is_weighted,
 )
 from pdptool_py.kernels.common.vector cimport (
     LANES, copy, flush_denormals, real, restore_denormals, size,
@@ -167,6 +167,10 @@ cdef class General(GraphEngine):
         cdef Batch* batch = &self.batch
         batch.tape, batch.count, batch.scored, batch.learns = tape, count, scored, learns
         batch.through_time = learns and self.learning.through_time and self.graph.recurrent
+        batch.scores_simply = (
+            scored == 0 and batch.pss_record == NULL
+            and not is_weighted(&self.processes[self.graph.process])
+        )
         cut_into_shares(batch)
         cdef size longest = longest_block(batch)
         cdef int workers = min(batch.nshares, self.graph.threads.wanted)

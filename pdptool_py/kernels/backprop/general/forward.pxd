@@ -12,17 +12,21 @@ from pdptool_py.kernels.common.vector cimport (
     LANES, TILE_ROWS, copy, fill, keep_row, load, real, size, splat, store, vec,
 )
 from pdptool_py.kernels.graph.graph cimport (
-    BIAS, CONTEXT, INPUT, OUTPUT, PANEL, Graph, Link, Pool, Range, is_altered, is_sparse,
+    BIAS, CONTEXT, INPUT, OUTPUT, PANEL, Graph, Link, Pool, Range, is_altered, is_plain, is_sparse,
     panel_width, panels_in, part_of,
 )
 from pdptool_py.kernels.graph.pools cimport (
-    Row, activate_row, alter_activation, apply_unit_type, describe_output, score_row,
-    score_with_frequency, set_context,
+    Row, activate_row, alter_activation, apply_unit_type, describe_output, next_row, score_row,
+    score_units, score_with_frequency, set_context,
 )
 from pdptool_py.kernels.graph.product cimport (
     Sheet, from_vector, panel_in, receive_panel, row_of, zeros,
 )
-from pdptool_py.kernels.graph.scoring cimport Score, Target, clear_score, flush_score, step_target
+from pdptool_py.kernels.graph.rules cimport Rules
+from pdptool_py.kernels.graph.scoring cimport (
+    Score, Target, clear_score, copy_score, flush_score, step_target,
+)
+from pdptool_py.kernels.graph.units cimport LOGISTIC
 
 cdef enum:
     VECTORS_AT_A_TIME = 256  # so that they are still in the nearest cache when they are scored
@@ -135,6 +139,29 @@ cdef inline void score_slot(
     score_with_frequency(block.graph, row, target, step.frequency, score)
 
 
+cdef inline void score_plain_slots(
+    const Block* block, const Pool* pool, size start, size end, Score* score
+) noexcept nogil:
+    """As `score_slot`, in the commonest case, with the sums in registers."""
+    cdef Rules rules = block.graph.rules[0]
+    cdef Rows targets = block.graph.corpus.targets
+    cdef Score kept
+    cdef Row row = row_at(block, pool, start)
+    cdef const Step* step
+    cdef size slot
+    copy_score(&kept, score)
+    for slot in range(start, end):
+        step = step_at(block, slot)
+        if step.has_target:
+            score_units(
+                LOGISTIC, False, row, step_target(&targets, step, pool.column), &rules, &kept
+            )
+        else:
+            fill(row.delta, pool.vectors, 0)
+        row = next_row(row, pool.stride)
+    copy_score(score, &kept)
+
+
 cdef inline not_inlined activate_slots(void* subject, int task, int thread) noexcept nogil:
     """Apply the pool's forward rule at some of the stage's slots, and score an output."""
     cdef const Stage* stage = <const Stage*>subject
@@ -158,7 +185,9 @@ cdef inline not_inlined activate_slots(void* subject, int task, int thread) noex
                 block.shown.netinput + pool.start, netinputs_of(block, pool, block.last).first,
                 pool.vectors,
             )
-        if pool.role == OUTPUT:
+        if pool.role == OUTPUT and block.batch.scores_simply and is_plain(block.graph, pool):
+            score_plain_slots(block, pool, start, end, &block.share[task].score)
+        elif pool.role == OUTPUT:
             for slot in range(start, end):
                 score_slot(block, pool, slot, &block.share[task].score)
         start = end

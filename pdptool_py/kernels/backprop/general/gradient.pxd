@@ -1,7 +1,7 @@
 # A block's gradients: wed += the sum over its steps of sender x delta.
 #
-# If the block is the whole batch, each piece of wed is used for its update while it is in the
-# cache. For a short block that saves most of the traffic to memory.
+# If the block is the whole batch, wed is not used. Each piece of the gradient is summed in the
+# nearest cache, and its weights are updated at once, which saves much of the traffic to memory.
 
 from pdptool_py.kernels.backprop.general.block cimport (
     Block, Stage, activations_of, deltas_of, step_at, tasks_in,
@@ -9,11 +9,11 @@ from pdptool_py.kernels.backprop.general.block cimport (
 from pdptool_py.kernels.common.inlining cimport not_inlined, with_width
 from pdptool_py.kernels.common.patterns cimport Entries, Rows, entries_of
 from pdptool_py.kernels.common.threads cimport MOST_TASKS, run_tasks
-from pdptool_py.kernels.common.vector cimport LANES, aligned, load, real, size, splat, vec
+from pdptool_py.kernels.common.vector cimport LANES, aligned, fill, load, real, size, splat, vec
 from pdptool_py.kernels.graph.graph cimport (
-    PANEL, Graph, Link, Range, is_sparse, panel_start, panel_width, senders_of_task,
+    PANEL, Graph, Link, Range, is_sparse, panel_start, senders_of_task,
 )
-from pdptool_py.kernels.graph.optimizers cimport update_part, update_span
+from pdptool_py.kernels.graph.optimizers cimport update_span
 from pdptool_py.kernels.graph.product cimport (
     Sheet, from_vector, panel_in, row_of, sum_gradient, zeros,
 )
@@ -21,11 +21,13 @@ from pdptool_py.kernels.graph.product cimport (
 cdef enum:
     STEPS_AT_A_TIME = 96  # so that a panel's deltas stay in the nearest cache
     SENDERS_AT_A_TIME = 24
+    MOST_SENDERS_AT_A_TIME = 126  # if each piece reads many deltas, or all the sparse inputs
 
 
 cdef inline void add_sparse_gradient(
     const Block* block, const Link* link, real* wed, Sheet deltas, Range senders, size width
 ) noexcept nogil:
+    """`wed` begins at the first of the senders."""
     cdef vec[PANEL] delta
     cdef Entries entries
     cdef vec* into
@@ -39,53 +41,52 @@ cdef inline void add_sparse_gradient(
         for i in range(entries.count):
             row = entries.columns[i] - column
             if <size_t>row < <size_t>(senders.end - senders.start):
-                into, value = <vec*>wed + (senders.start + row) * width, splat(entries.values[i])
+                into, value = <vec*>wed + row * width, splat(entries.values[i])
                 for j in range(width):
                     into[j] = into[j] + value * delta[j]
 
 
-cdef inline void update_directly(
-    const Block* block, const Link* link, size first, Sheet deltas, Range senders
+cdef inline void sum_piece(
+    const Block* block, const Link* link, size first, Range senders, Sheet into, bint adds
 ) noexcept nogil:
-    """The update from a gradient that is never stored in wed."""
-    cdef vec[SENDERS_AT_A_TIME * PANEL + 1] memory
-    cdef Sheet gradient = Sheet(aligned(memory), panel_width(link.matrix.vectors, first) * LANES)
-    cdef Sheet activations = activations_of(block, link.sender, 0)
-    cdef size sender, count, at
-    for sender from senders.start <= sender < senders.end by SENDERS_AT_A_TIME:
-        count = min(<size>SENDERS_AT_A_TIME, senders.end - sender)
-        at = panel_start(link.matrix, first) + sender * gradient.stride
+    """The gradient of some senders' rows of a panel."""
+    cdef Sheet activations, deltas = from_vector(deltas_of(block, link.receiver, 0), first)
+    cdef size slot, width = into.stride // LANES, count = senders.end - senders.start
+    if is_sparse(block.graph, link.sender):
+        if not adds:
+            fill(into.first, count * width, 0)
+        with_width(width, add_sparse_gradient, block, link, into.first, deltas, senders)
+        return
+    for slot from 0 <= slot < block.count by STEPS_AT_A_TIME:
+        activations = activations_of(block, link.sender, slot)
         sum_gradient(
-            gradient, zeros(), Sheet(activations.first + sender, activations.stride), deltas,
-            block.count, count,
-        )
-        update_span(
-            block.graph, link.matrix, at, at + count * gradient.stride, gradient.first, False
+            into, into if adds or slot > 0 else zeros(),
+            Sheet(activations.first + senders.start, activations.stride),
+            Sheet(row_of(deltas, slot), deltas.stride),
+            min(<size>STEPS_AT_A_TIME, block.count - slot), count,
         )
 
 
-cdef inline void add_panel_gradient(
+cdef inline void learn_panel(
     const Block* block, const Link* link, size first, Range senders
 ) noexcept nogil:
-    cdef Sheet wed = panel_in(block.share.wed, link.matrix, first), activations
-    cdef Sheet deltas = from_vector(deltas_of(block, link.receiver, 0), first)
-    cdef size slot, width = wed.stride // LANES
-    if is_sparse(block.graph, link.sender):
-        with_width(width, add_sparse_gradient, block, link, wed.first, deltas, senders)
-    elif block.batch.updates and block.count <= STEPS_AT_A_TIME:
-        update_directly(block, link, first, deltas, senders)
-        return
-    else:
-        wed.first = row_of(wed, senders.start)
-        for slot from 0 <= slot < block.count by STEPS_AT_A_TIME:
-            activations = activations_of(block, link.sender, slot)
-            sum_gradient(
-                wed, wed, Sheet(activations.first + senders.start, activations.stride),
-                Sheet(row_of(deltas, slot), deltas.stride),
-                min(<size>STEPS_AT_A_TIME, block.count - slot), senders.end - senders.start,
-            )
+    cdef vec[MOST_SENDERS_AT_A_TIME * PANEL + 1] memory
+    cdef Sheet wed = panel_in(block.share.wed, link.matrix, first)
+    cdef Sheet into = Sheet(row_of(wed, senders.start), wed.stride)
+    cdef size start, end, most = senders.end - senders.start
+    cdef Range piece = Range(0, senders.start)
     if block.batch.updates:
-        update_part(block.graph, link.matrix, first, senders)
+        into.first = aligned(memory)
+        most = SENDERS_AT_A_TIME
+        if is_sparse(block.graph, link.sender) or block.count > STEPS_AT_A_TIME:
+            most = MOST_SENDERS_AT_A_TIME
+    while piece.end < senders.end:
+        piece = Range(piece.end, min(piece.end + most, senders.end))
+        sum_piece(block, link, first, piece, into, not block.batch.updates)
+        if block.batch.updates:
+            start = panel_start(link.matrix, first) + piece.start * wed.stride
+            end = start + (piece.end - piece.start) * wed.stride
+            update_span(block.graph, link.matrix, start, end, into.first, False)
 
 
 cdef inline not_inlined add_task_gradients(void* subject, int task, int thread) noexcept nogil:
@@ -102,7 +103,7 @@ cdef inline not_inlined add_task_gradients(void* subject, int task, int thread) 
         for first from 0 <= first < link.matrix.vectors by PANEL:
             senders = senders_of_task(link.matrix, first, task, stage.tasks)
             if senders.start < senders.end:
-                add_panel_gradient(stage.block, link, first, senders)
+                learn_panel(stage.block, link, first, senders)
 
 
 cdef inline void add_gradients(const Block* block) noexcept nogil:

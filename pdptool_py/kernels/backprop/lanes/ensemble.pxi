@@ -10,8 +10,8 @@ from pdptool_py.kernels.backprop.lanes.loop cimport train_lanes
 from pdptool_py.kernels.common.memory cimport allocate, new_reals
 from pdptool_py.kernels.common.patterns cimport Corpus
 from pdptool_py.kernels.common.place cimport (
-    COUNTED, CRITERION, DIVERGED, HISTORY_EPOCHS, SAMPLED, TRAIN, WORK_PER_POLL, Place, Process,
-    write_tape,
+    COUNTED, CRITERION, DIVERGED, HISTORY_EPOCHS, SAMPLED, STOPPED, TRAIN, WORK_PER_POLL, Place,
+    Process, is_weighted, write_tape,
 )
 from pdptool_py.kernels.common.vector cimport (
     LANES, MOST_LANES, flush_denormals, is_moderate, lane, real, restore_denormals, size, splat,
@@ -48,7 +48,6 @@ def lane_class(Machine machine not None):
     if (
         (LANES < 4 and engine.chosen_loop != LANES_LOOP)  # two at once gain nothing
         or not engine.suits_lanes or weights > MOST_LANE_WEIGHTS or corpus.nsteps == 0
-        or longest_epoch(engine) * engine.step_work > WORK_PER_POLL
         or engine.busy or engine.diverged or process.place.under_way
         or engine.has_unfinished_batch()
     ):
@@ -66,20 +65,9 @@ def lane_class(Machine machine not None):
         kinds.append((pool.kind, pool.alive != NULL, pool.noise[0][0] > 0, pool.noise[0][1] > 0))
     return (
         engine.shape, tuple(rules.values()), tuple(kinds), corpus.inputs.symbols != NULL,
-        corpus.targets.symbols != NULL, process.weighted and corpus.frequency != NULL,
+        corpus.targets.symbols != NULL, is_weighted(process),
         tuple([graph.matrices[i].has_cuts for i in range(graph.nmatrices)]),
     )
-
-
-cdef size longest_epoch(Backprop engine) noexcept:
-    """In steps. Sampling may draw the longest sequence every time."""
-    cdef const Corpus* corpus = &engine.processes[TRAIN].corpus
-    cdef size i, longest = 0
-    if engine.trainmode != SAMPLED:
-        return corpus.nsteps
-    for i in range(corpus.nsequences):
-        longest = max(longest, corpus.starts[i + 1] - corpus.starts[i])
-    return longest * corpus.nsequences
 
 
 cdef size steps_in_pass(const Process* process) noexcept nogil:
@@ -92,9 +80,10 @@ cdef size steps_in_pass(const Process* process) noexcept nogil:
 
 cdef class Ensemble:
     cdef list arena
-    cdef SideBySide lanes
+    cdef SideBySide* lanes
     cdef tuple engines
     cdef real* scratch
+    cdef size step_work
 
     def __cinit__(self, engines):
         self.engines, self.arena = tuple(engines), []
@@ -104,11 +93,12 @@ cdef class Ensemble:
         cdef Backprop first = self.engines[0]
         cdef Graph* shape = &first.graph
         cdef Corpus* corpus = &first.processes[TRAIN].corpus
-        cdef SideBySide* lanes = &self.lanes
+        cdef SideBySide* lanes = <SideBySide*>allocate(self.arena, 1, sizeof(SideBySide))
+        self.lanes, self.step_work = lanes, first.step_work
         cdef size i, units = shape.unit_vectors * LANES
         lanes.shape, lanes.rules = shape, first.rules[TRAIN]
         lanes.decays_or_cuts = lanes.rules.wdecay != 0
-        lanes.weighted = first.processes[TRAIN].weighted and corpus.frequency != NULL
+        lanes.weighted = is_weighted(&first.processes[TRAIN])
         lanes.symbol_inputs = corpus.inputs.symbols != NULL
         lanes.symbol_targets = corpus.targets.symbols != NULL
         lanes.input_columns = 1 if lanes.symbol_inputs else corpus.inputs.width
@@ -153,7 +143,7 @@ cdef class Ensemble:
         """Copy one network's state to or from lane `k`."""
         cdef Graph* graph = &engine.graph
         cdef Units* units = &engine.units[TRAIN]
-        cdef SideBySide* lanes = &self.lanes
+        cdef SideBySide* lanes = self.lanes
         cdef const Pool* pool
         cdef size i, j
         (<real*>&lanes.momentum)[k] = engine.rules[TRAIN].momentum
@@ -188,26 +178,28 @@ cdef class Ensemble:
         for k in range(count):
             engine = self.engines[k]
             engine.check_idle()
-            work = longest_epoch(engine) * engine.step_work
+            work = engine.processes[TRAIN].corpus.nsteps * engine.step_work
             members[k] = Member(<void*>engine, epochs[k], 0, COUNTED)
             members[k].epochs = min(
-                members[k].epochs, WORK_PER_POLL // work, HISTORY_EPOCHS - engine.history_rows
+                members[k].epochs, 1 + WORK_PER_POLL // work, HISTORY_EPOCHS - engine.history_rows
             )
         for k in range(count):
             engine = self.engines[k]
             engine.busy, engine.shown, engine.last_loop = True, TRAIN, LANES_LOOP
+            engine.stop_requested = False
             engine.begin_call(TRAIN)
             self.move(engine, k, True)
         with nogil:
             saved = flush_denormals()
-            self.run(members, count)
+            self.run(members, count, saved)
             restore_denormals(saved)
         for engine in self.engines:
             engine.busy = False
         self.lanes.shape = NULL  # the networks may now change
+        (<Backprop>self.engines[0]).raise_failure()
         return [members[k].outcome for k in range(count)]
 
-    cdef void run(self, Member* members, int count) noexcept nogil:
+    cdef void run(self, Member* members, int count, unsigned saved) noexcept nogil:
         cdef size steps
         cdef bint any_ends
         cdef vec squares
@@ -228,15 +220,38 @@ cdef class Ensemble:
                 if members[k].epochs > 0:
                     self.load_steps(<Backprop>members[k].engine, k, steps)
                     members[k].steps -= steps
-            train_lanes(&self.lanes, steps, any_ends)
+            train_lanes(self.lanes, steps, any_ends)
             if any_ends:
                 rescale_product(&self.lanes.score)
-                squares = weight_squares(&self.lanes)
+                squares = weight_squares(self.lanes)
                 for k in range(count):
                     if members[k].epochs > 0 and members[k].steps == 0:
                         self.end_epoch(
                             <Backprop>members[k].engine, &members[k], k, lane(squares, k)
                         )
+            (<Backprop>members[0].engine).note_work(steps * self.step_work, saved)
+            if (<Backprop>members[0].engine).stop_requested:
+                self.stop_early(members, count)
+
+    cdef void stop_early(self, Member* members, int count) noexcept nogil:
+        """As at Ctrl-C. Each network is left where it is in its epoch, and can go on alone."""
+        cdef int k
+        train_lanes(self.lanes, 0, True)
+        rescale_product(&self.lanes.score)
+        for k in range(count):
+            if members[k].epochs > 0:
+                if members[k].steps > 0:
+                    self.take_sums(<Backprop>members[k].engine, k)
+                self.leave(<Backprop>members[k].engine, k)
+                members[k].epochs, members[k].outcome = 0, STOPPED
+
+    cdef inline void take_sums(self, Backprop engine, int k) noexcept nogil:
+        cdef Place* place = &engine.processes[TRAIN].place
+        flush_lane_score(&self.lanes.score, k, &place.tss, &place.tce)
+
+    cdef void leave(self, Backprop engine, int k) noexcept nogil:
+        self.move(engine, k, False)
+        engine.end_call(TRAIN)
 
     cdef inline size start_epoch(self, Backprop engine) noexcept nogil:
         """Gives its length in steps."""
@@ -249,7 +264,7 @@ cdef class Ensemble:
     cdef void end_epoch(self, Backprop engine, Member* member, int k, real squares) noexcept nogil:
         cdef Place* place = &engine.processes[TRAIN].place
         place.under_way = False
-        flush_lane_score(&self.lanes.score, k, &place.tss, &place.tce)
+        self.take_sums(engine, k)
         if engine.end_epoch():
             member.outcome = CRITERION
         if not is_moderate(squares):
@@ -258,15 +273,14 @@ cdef class Ensemble:
             member.outcome = DIVERGED
         member.epochs = member.epochs - 1 if member.outcome == COUNTED else 0
         if member.epochs == 0:  # its lane runs on, unread
-            self.move(engine, k, False)
-            engine.end_call(TRAIN)
+            self.leave(engine, k)
 
     cdef inline void load_steps(self, Backprop engine, int k, size steps) noexcept nogil:
         cdef Process* process = &engine.processes[TRAIN]
         cdef size sequences = steps
         write_tape(process, engine.tape, steps, &sequences)
         engine.mark_clears(TRAIN, engine.tape, steps)
-        write_lane(&self.lanes, k, &engine.graph, engine.tape, steps, self.scratch)
+        write_lane(self.lanes, k, &engine.graph, engine.tape, steps, self.scratch)
 
 
 cdef inline void transfer(real* in_lane, real* in_network, bint inwards) noexcept nogil:

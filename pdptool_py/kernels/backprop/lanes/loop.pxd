@@ -16,7 +16,7 @@ from pdptool_py.kernels.graph.graph cimport (
     CONTEXT, HIDDEN, INPUT, OUTPUT, PANEL, Graph, Pool, panel_width, takes_error,
 )
 from pdptool_py.kernels.graph.rules cimport Rules, next_change, next_context
-from pdptool_py.kernels.graph.scoring cimport Score, output_delta, score_output
+from pdptool_py.kernels.graph.scoring cimport Score, copy_score, output_delta, score_output
 from pdptool_py.kernels.graph.units cimport LOGISTIC, clipped
 
 
@@ -72,14 +72,15 @@ cdef inline void lane_panel(
         lanes.now[start + j] = deltas[j] = logistic(sums[j])
     if kept.pool.role != OUTPUT:
         return
-    rules, score = lanes.rules, lanes.score.recent
+    rules = lanes.rules
+    copy_score(&score, &lanes.score.recent)
     for j in range(width):
         x, activation = sums[j], deltas[j]
         target = lane_target(lanes, LOGISTIC, targets, kept.pool.column + first + j, &rules)
         lanes.delta[start + j] = output_delta(
             score_output(x, activation, target, &rules, &score), activation, &rules
         )
-    lanes.score.recent = score
+    copy_score(&lanes.score.recent, &score)
     count_lane_factors(&lanes.score, width)
 
 

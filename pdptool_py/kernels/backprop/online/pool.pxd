@@ -24,7 +24,7 @@ from pdptool_py.kernels.graph.pools cimport (
 from pdptool_py.kernels.graph.product cimport send_panel_error
 from pdptool_py.kernels.graph.rules cimport Rules
 from pdptool_py.kernels.graph.scoring cimport (
-    Score, Target, count_factors, output_delta, score_output, step_target, unit_targets,
+    Score, Target, copy_score, count_factors, output_delta, score_output, step_target, unit_targets,
 )
 from pdptool_py.kernels.graph.units cimport LOGISTIC, SOFTMAX, clipped
 
@@ -38,6 +38,7 @@ cdef struct Online:
     Graph* graph
     Share* shares
     int nshares  # the most of any pool
+    bint weighted  # by frequencies
     bint is_running  # updates may be deferred, and `traces` may have moved
     Idling* idlings  # by the number of updates
     size known_idlings
@@ -217,13 +218,14 @@ cdef inline void activate_plain(
         return
     cdef Target target = step_target(&graph.corpus.targets, online.step, pool.column)
     cdef Rules rules = graph.rules[0]
-    cdef Score score = share.score
+    cdef Score score
+    copy_score(&score, &share.score)
     for j in range(width):
         unit = (first + j) * LANES
         targets = unit_targets(LOGISTIC, target, unit, pool.nunits, &rules)
         error = score_output(x[j], a[j], targets, &rules, &score)
         store(row.delta + unit, output_delta(error, a[j], &rules))
-    share.score = score
+    copy_score(&share.score, &score)
     count_factors(&share.score, width)
 
 

@@ -11,6 +11,7 @@ cdef enum:  # what a scan does to the weights
     LEARN_TWICE = 2  # the update before last, and then the last
     IDLE = 3  # the idle updates: those with no gradient
     READ_IDLED = 4  # nothing, but it reads them as they would be after the idle updates
+    READ_WITH_DWEIGHT = 5  # nothing, but looking ahead allows for momentum
 
 cdef struct Idling:
     # The effect of some idle updates: new weight and dweight, from the old ones.
@@ -98,7 +99,7 @@ cdef inline void scan_row(
             learn_once(&w, &d, earlier, changes.earlier[j], idling, decays)
         if scan == LEARN_TWICE or scan == LEARN:
             learn_once(&w, &d, before, changes.before[j], idling, decays)
-        if scan != READ and scan != READ_IDLED:
+        if LEARN <= scan <= IDLE:
             store(panel.weight + at, w)
             store(panel.dweight + at, d)
         sums.now[j] = sums.now[j] + splat(now) * w
