@@ -62,7 +62,7 @@ def test_files_that_are_not_recordings(lab, checker):
     for name, cause in [
         ("cut.mat", "damaged"),
         ("other.mat", "not a whole recording"),
-        ("strings.pat", "damaged"),
+        ("strings.pat", "not a MAT-file"),
         ("later.mat", "version 2"),
         ("absent.mat", "No such file"),
     ]:
