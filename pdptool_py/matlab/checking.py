@@ -19,6 +19,8 @@ import numpy as np
 from pdptool_py import commands
 from pdptool_py.matlab import netview, runtime
 from pdptool_py.matlab.core import values
+from pdptool_py.matlab.core.maps import Map
+from pdptool_py.matlab.core.strings import as_chars
 from pdptool_py.matlab.core.values import UnsupportedError, Value
 from pdptool_py.matlab.failures import explained
 from pdptool_py.matlab.library.registry import FUNCTIONS
@@ -93,6 +95,8 @@ def _plain(value: Value) -> object:
     """A value as its class and its array of numbers, or of other such pairs."""
     if isinstance(value, Network):
         return _plain([x.weight.copy() for pool in value.pool for x in pool.proj])
+    if isinstance(value, Map):
+        return _plain([value.keys(), value.values()])
     kind = values.class_of(value)
     if kind == "struct":
         items = values.flat(values.grid(value))
@@ -101,13 +105,13 @@ def _plain(value: Value) -> object:
             for k, item in enumerate(items, 1)
             for x in values.field_names(value)
         }
-    if kind == "cell":
+    if values.is_cell(value):
         return kind, {
             f"{{{k}}}": _plain(x) for k, x in enumerate(values.flat(values.grid(value)), 1)
         }
     if kind in ("double", "logical", "char"):
         return kind, np.array(values.matrix(value) if kind == "char" else values.grid(value) * 1.0)
-    return kind, {}
+    return kind, {"": _plain(as_chars(value))} if kind == "string" else {}
 
 
 def differences(script: Outcome, port: Outcome) -> Iterator[str]:

@@ -202,6 +202,14 @@ class _Porter:
             )
             text = f"{name} is set by {maker.name}, which must run first in the same namespace"
             done.notes = sorted([*done.notes, Note(line, text, False)])
+        for other in done.others:
+            if (
+                other.parent not in project.folders
+                and sum(x.name == other.name for x in self.neighbours) > 1
+                and other.parent.name != "private"
+            ):
+                text = f"several folders have a {other.name}; the nearest, {other}, is used"
+                done.notes = [Note(1, text, False), *done.notes]
         self._drafts[path] = basis(done), done
         return done
 

@@ -117,6 +117,17 @@ def test_all_that_would_stop_the_run_is_named_before_it_starts(run, capsys):
     assert capsys.readouterr().out == ""
 
 
+def test_a_misspelt_option_is_named_before_training(run, capsys):
+    with pytest.raises(pdp.FileError, match=r"line 2: .*Did you mean 'granularity'"):
+        run("gsm; disp('started');\nrunprocess('granularty', 'epoch')")
+    assert capsys.readouterr().out == ""
+
+
+def test_a_branch_that_the_settings_rule_out_does_not_bar_the_run(run):
+    with pytest.warns(pdp.PDPWarning, match="int8"):
+        assert run("mode = 1;\nif mode == 2, y = int8(1); else, y = 3; end")["y"] == 3
+
+
 def test_a_missing_name_in_a_branch_is_named_but_does_not_bar_the_run(run):
     with pytest.warns(pdp.PDPWarning, match=r"script\.m, line 2, may stop .* nonesuch"):
         assert run("x = rand;\nif x > 2, nonesuch(x), end\ny = 1;")["y"] == 1

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
 import keyword
 import os
 from dataclasses import replace
 
+from pdptool_py import commands
+from pdptool_py.errors import suggest
 from pdptool_py.matlab.bundled import EXAMPLES
 from pdptool_py.matlab.core.values import UnsupportedError
 from pdptool_py.matlab.library.refused import refusal
@@ -27,6 +30,7 @@ from pdptool_py.matlab.translate.results import result_types
 from pdptool_py.matlab.translate.types import ANY, BOOL, FLOAT, FUNCTION, TEXT, Type
 from pdptool_py.matlab.translate.writer import OPEN, File, Signatures, Writer
 from pdptool_py.matlab_parser import tree
+from pdptool_py.model.names import ours
 
 # Functions whose names people also give to variables.
 NOUNS = {"alpha", "area", "beta", "dist", "factor", "height", "i", "image", "j", "keys", "mad"}
@@ -278,12 +282,23 @@ def _command(writer: Writer, name: str, arguments: list[Code]) -> Code:
     unpacked = any(x.text.startswith("*") for x in arguments)
     if unpacked or len(set(words)) < len(names) or any(map(keyword.iskeyword, words)):
         return call(f"pdp.{name}", arguments)
+    if reason := _unknown_option(name, words):
+        return writer.unsupported(reason)
     flags = {x for x, known in network.field_types("option").items() if known is BOOL} | {"alltest"}
     keywords = [
         f"{word}={bool(value.literal) if word in flags and value.literal in (0, 1) else value}"
         for word, value in zip(words, values, strict=True)
     ]
     return call(f"pdp.{name}", [*first, *keywords])
+
+
+def _unknown_option(command: str, words: list[str]) -> str | None:
+    """An option that no program has would stop the run, perhaps after an hour's training."""
+    if command not in ("runprocess", "settrainopts", "settestopts"):
+        return None
+    known = inspect.signature(getattr(commands, command)).parameters.keys() - {"pairs", "any_case"}
+    wrong = next((x for x in words if ours("option", x) not in known), None)
+    return wrong and f"{command} has no option {wrong!r}. {suggest(wrong, sorted(known))}"
 
 
 def _findable(writer: Writer, file: Code) -> Code:
