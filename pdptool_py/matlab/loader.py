@@ -27,8 +27,8 @@ class Program:
     source: Source
 
 
-def project_at(folder: Path) -> Project:
-    return Project([session().home.resolve(), folder, *session().folders])
+def project_at(folder: Path, *last: Path) -> Project:
+    return Project([session().home.resolve(), folder, *session().folders, *last])
 
 
 def compiled(source: Source, project: Project, inherited: Inherited | None) -> Program:
@@ -65,8 +65,9 @@ def compiled_file(path: Path, inherited: Inherited | None = None) -> Program:
         *state.folders,
     )
     if key not in state.programs:
-        project = project_at(path.parent)
-        project.add_folders_of(project.source(path))
+        project = project_at(path.parent, *state.promised)
+        # The functions that a script calls are translated before its `addpath` has run.
+        state.promised += project.add_folders_of(project.source(path))
         source = project.source(path)
         state.programs[key] = _program(
             translate(source, project, inherited, Style(observing=state.observer is not None)),

@@ -65,7 +65,8 @@ def port(
         folders = {os.path.relpath(x.parent, result.places[path].parent) for x in others if x}
         done = _with_path(done, sorted(folders - {"."}))
         result.python[path] = tidied(done) if tidy else done.python
-        if done.runs_alone and path not in porter.callers:
+        is_called = any(path in x.others for other, x in translations.items() if other != path)
+        if done.runs_alone and not (root and is_called):
             result.scripts.append(path)
     return result
 

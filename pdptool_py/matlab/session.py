@@ -25,6 +25,7 @@ class Session:
     octave: bool = True
     home: Path = Path()  # looked in first: the working folder, unless this is an example
     folders: list[Path] = field(default_factory=list)  # the search path, after home
+    promised: list[Path] = field(default_factory=list)  # folders that an `addpath` will add
     global_variables: Struct = field(default_factory=Struct)
     base_variables: dict[str, Any] = field(default_factory=dict)  # where no script is running
     open_files: dict[int, IO[str]] = field(default_factory=dict)

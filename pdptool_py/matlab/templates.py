@@ -1,7 +1,8 @@
 """`eval` of assignments and calls, translated once for all texts that differ only in numbers.
 
 Loops build texts such as `w17 = ones(1, 17);`. Each number, and each variable, field or quoted
-text with a digit in it, gives way to a stand-in: `given1 = ones(given3, given5);`.
+text with a digit in it, gives way to a stand-in: `given1 = ones(given3, given5);`. The
+parser cannot find them instead: it takes longer over such a text than Octave takes to run it.
 """
 
 from __future__ import annotations

@@ -44,7 +44,7 @@ def test_a_function_file_runs_and_so_does_its_port(source, tmp_path, monkeypatch
     assert main(["run", "demo.m"]) == 0
     printed = capsys.readouterr().out
     assert main(["port", "demo.m"]) == 0
-    assert subprocess.check_output([sys.executable, "demo.py"], text=True) == printed != ""
+    assert subprocess.check_output([sys.executable, "demo.py"], encoding="utf-8") == printed != ""
 
 
 def test_nested_functions_share_variables_and_outlive_the_call(run):
@@ -133,10 +133,14 @@ def test_a_missing_name_in_a_branch_is_named_but_does_not_bar_the_run(run):
         assert run("x = rand;\nif x > 2, nonesuch(x), end\ny = 1;")["y"] == 1
 
 
-def test_a_name_that_addpath_will_bring_is_not_missing(run):
-    files = {"lib/twice.m": "function y = twice(x)\ny = 2 * x;"}
+@pytest.mark.parametrize("folder", ["'lib'", "genpath(pwd)", "[pwd '/lib']", "lower('LIB')"])
+def test_a_name_that_addpath_will_bring_is_not_missing(run, folder):
+    files = {
+        "outer.m": "function y = outer(x)\ngive(x);\ny = 2 * given;",
+        "lib/give.m": "function give(x)\nassignin('caller', 'given', x);",
+    }
     with warnings.catch_warnings(action="error"):
-        assert run("addpath(genpath(pwd)); y = twice(2);", files)["y"] == 4
+        assert run(f"addpath({folder}); y = outer(2);", files)["y"] == 4
 
 
 def test_a_block_comment_after_a_comment_is_not_run(run):

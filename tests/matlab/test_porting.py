@@ -60,7 +60,7 @@ def in_a_folder(tmp_path, monkeypatch):
 
 def python(*words):
     return subprocess.run(
-        [sys.executable, *words], capture_output=True, text=True, check=True
+        [sys.executable, *words], capture_output=True, encoding="utf-8", check=True
     ).stdout
 
 
@@ -168,6 +168,14 @@ def test_example_ignores_files_in_the_working_folder():
     Path("gsm.net").write_text("not a network")
     Path("gsm.m").write_text("error('no')")
     assert pdp.example("gsm").pool["hidden"].nunits == 3
+
+
+def test_guide_shows_the_real_hints(capsys):
+    guide = (ROOT / "docs" / "porting.md").read_text("utf-8")
+    for name, source in re.findall(r"```matlab file=(\S+)\n(.*?)```", guide, re.S):
+        Path(name).write_text(source)
+    assert main(["port", "choices.m"]) == 0
+    assert Path("learn.py").read_text().endswith(re.search("```text\n(.*?)```", guide, re.S)[1])
 
 
 def test_guide_shows_the_real_port(capsys):

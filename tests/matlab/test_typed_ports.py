@@ -46,7 +46,7 @@ def function(name):
 
 
 def python(path):
-    return subprocess.run([sys.executable, path], capture_output=True, text=True)
+    return subprocess.run([sys.executable, path], capture_output=True, encoding="utf-8")
 
 
 def test_a_function_is_written_for_its_callers_in_other_files(folder):

@@ -16,6 +16,7 @@ from pdptool_py.matlab.translate.scope import (
     Inherited,
     Scope,
     asks_handles_for_several,
+    assigned_names,
     free_names,
     survey,
 )
@@ -235,8 +236,11 @@ def _read_first(script: list[tree.Statement]) -> set[str]:
 
 def _needs_no_arguments(function: tree.Function) -> bool:
     """Whether a function file can be run as it stands."""
-    names = {x.name for x in tree.walk(function) if isinstance(x, tree.Name)}
-    return not set(function.parameters) - {"varargin"} or bool(names & {"nargin", "exist"})
+    if not set(function.parameters) - {"varargin"}:
+        return True
+    nodes = list(tree.walk(function.body))
+    asks = any(isinstance(x, tree.Name) and x.name in ("nargin", "exist") for x in nodes)
+    return asks and function.parameters[0] in assigned_names(nodes)
 
 
 def _scope_of(file: File, function: tree.Function, outer: StatementWriter | None) -> Scope:

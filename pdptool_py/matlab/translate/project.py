@@ -161,14 +161,15 @@ class Project:
             self._listings[folder] = frozenset(os.listdir(folder) if folder.is_dir() else ())
         return self._listings[folder]
 
-    def add_folders_of(self, source: Source) -> None:
-        """Follow each `addpath` that names its folders outright."""
-        for node in tree.walk(source.statements):
-            if isinstance(node, tree.Index) and tree.root_name(node) == "addpath":
-                self.has_path = True
-                for given in node.arguments:
-                    self.folders += _named_folders(given, source.path.parent)
+    def add_folders_of(self, source: Source) -> list[Path]:
+        """Follow each `addpath` that names its folders outright. Gives those that are new."""
+        given = (x for arguments in source.calls.get("addpath", []) for x in arguments)
+        named = dict.fromkeys(x for y in given for x in _named_folders(y, source.path))
+        new = [x for x in named if x not in self.folders]
+        self.has_path |= "addpath" in source.calls
+        self.folders += new
         self._files.clear()
+        return new
 
     def stored(self, name: str, folder: Path) -> dict[str, Type]:
         """The variables of a MAT-file as it is now, unless it is very large."""
@@ -183,12 +184,8 @@ class Project:
 
     def moves(self, source: Source) -> bool:
         """Whether a file looks for others in folders that it does not name outright."""
-        added = (
-            x
-            for x in tree.walk(source.statements)
-            if isinstance(x, tree.Index) and tree.root_name(x) == "addpath"
-        )
-        unknown = any(not _named_folders(y, source.path.parent) for x in added for y in x.arguments)
+        given = (x for arguments in source.calls.get("addpath", []) for x in arguments)
+        unknown = not all(_named_folders(x, source.path) for x in given)
         return unknown or bool(source.names & {"cd", "path", "run"})
 
     def reached_from(self, start: Path) -> list[Path]:
@@ -211,19 +208,49 @@ class Project:
     def intrudes(self, name: str) -> bool:
         """Whether calling a file may read or change its callers' variables."""
         path = self.file(name)
+        if path is None and name not in FUNCTIONS:  # a computed `addpath` may yet bring it
+            path = next(self.folders[0].glob(f"*/{name}.m"), None)
         reached = self.reached_from(path) if path and self.is_readable(path) else []
         return any(INTRUSIVE & self.source(x).names for x in reached)
 
 
-def _named_folders(given: tree.Expression, here: Path) -> list[Path]:
+def _named_folders(given: tree.Expression, file: Path) -> list[Path]:
     match given:
-        case tree.Text(value=name):
-            return [Path(os.path.normpath(here / name))] if (here / name).is_dir() else []
-        case tree.Index(base=tree.Name(name="genpath"), arguments=[tree.Text(value=name)]):
-            found = FUNCTIONS["genpath"].call(str(here / name))
-            return [
-                Path(os.path.normpath(folder))
-                for folder in found.split(FUNCTIONS["pathsep"].call())
-                if folder
-            ]
-    return []
+        case tree.Index(base=tree.Name(name="genpath"), arguments=[top]):
+            tops = (FUNCTIONS["genpath"].call(str(x)) for x in _named_folders(top, file))
+            return [Path(os.path.normpath(y)) for x in tops for y in x.split(os.pathsep) if y]
+    name = _path_text(given, file)
+    folder = (
+        Path(
+            os.path.relpath(file.parent / name)
+            if not file.is_absolute()
+            else os.path.normpath(file.parent / name)
+        )
+        if name
+        else None
+    )
+    return [folder] if folder and folder.is_dir() else []
+
+
+def _path_text(node: tree.Expression, file: Path) -> str | None:
+    """The text of a path that is written out, or built on `pwd` or on the file's own folder."""
+    match node:
+        case tree.Text(value=text):
+            return text
+        case tree.Name(name="pwd" | "cd") | tree.Index(base=tree.Name(name="pwd"), arguments=[]):
+            return str(file.parent.absolute())
+        case tree.Index(
+            base=tree.Name(name="fileparts"),
+            arguments=[tree.Index(base=tree.Name(name="mfilename"), arguments=[_])],
+        ):
+            return str(file.parent.absolute())
+        case tree.Name(name="filesep"):
+            return os.sep
+        case (
+            tree.Matrix(rows=[items], braces=False)
+            | tree.Index(base=tree.Name(name="fullfile"), arguments=items)
+        ):
+            parts = [_path_text(x, file) for x in items]
+            glue = os.sep if isinstance(node, tree.Index) else ""
+            return None if None in parts else glue.join(map(str, parts))
+    return None
