@@ -44,7 +44,8 @@ from pdptool_py.examples import example
 from pdptool_py.model.lesions import Lesion
 from pdptool_py.model.patterns import Patterns
 from pdptool_py.network import Network
-from pdptool_py.running.results import History, TestResult
+from pdptool_py.running.history import History
+from pdptool_py.running.results import TestResult
 from pdptool_py.running.together import train_together
 from pdptool_py.version import VERSION as __version__
 

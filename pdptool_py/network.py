@@ -31,12 +31,13 @@ from pdptool_py.outputlogs import OpenLog, set_output_log
 from pdptool_py.pattern_sets import load_patterns, patterns_to_test
 from pdptool_py.programs.base import PROCESSES, TRAIN, Program
 from pdptool_py.running import single_steps, snapshot
+from pdptool_py.running.history import History
 from pdptool_py.running.likeness import first_difference
 from pdptool_py.running.observers import Observer
 from pdptool_py.running.place import Place
 from pdptool_py.running.quantities import Quantity
 from pdptool_py.running.request import ARGUMENTS, parse, process_named
-from pdptool_py.running.results import History, TestResult
+from pdptool_py.running.results import TestResult
 from pdptool_py.running.runner import Runner
 from pdptool_py.running.simulation import INPUT_REPLACED
 from pdptool_py.signatures import Methods

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     from pdptool_py.network import Network
-    from pdptool_py.running.results import History
+    from pdptool_py.running.history import History
 
 PATTERN, SEQUENCE, EPOCH = range(3)
 

@@ -1,4 +1,4 @@
-"""What runs give back: a training run's history, and a test's steps."""
+"""What a test gives back: a row for each step."""
 
 from __future__ import annotations
 
@@ -16,14 +16,10 @@ from pdptool_py.model.rows import as_matrix
 from pdptool_py.model.units import UnitNames
 from pdptool_py.model.values import Floats, Ints, Option
 from pdptool_py.running import scoring
+from pdptool_py.running.history import rows_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-
-def _rows_of(columns: Mapping[str, NDArray[Any]]) -> Iterator[dict[str, Any]]:
-    for row in zip(*(column.tolist() for column in columns.values()), strict=True):
-        yield dict(zip(columns, row, strict=True))
 
 
 _BLOCK = 2048  # steps
@@ -34,71 +30,6 @@ _NOTHING_TO_SCORE = {
 }
 _BY = Option("by", "choice", None, "", choices=tuple(_NOTHING_TO_SCORE))
 _MARGIN, _CHANGE = (Option(name, "number", None, "", low=0) for name in ("margin", "change"))
-EPOCH_BYTES = 32  # a row of the engine's history: epochno, tss, tce and gcor, as float64
-
-
-class History:
-    """One entry per epoch that the run finished. A loop over it gives a dictionary for each."""
-
-    __slots__ = ("_keys", "_rows")
-
-    def __init__(
-        self, rows: bytes = b"", keys: tuple[str, ...] = ("epoch", "tss", "tce", "gcor")
-    ) -> None:
-        self._rows, self._keys = rows, keys
-
-    def _column(self, index: int) -> Floats:
-        if index >= len(self._keys):
-            raise AttributeError(f"This program's history has only {' and '.join(self._keys)}.")
-        return np.frombuffer(self._rows).reshape(-1, EPOCH_BYTES // 8)[:, index].copy()
-
-    @property
-    def epoch(self) -> NDArray[np.int64]:
-        return self._column(0).astype(np.int64)
-
-    @property
-    def tss(self) -> Floats:
-        return self._column(1)
-
-    @property
-    def tce(self) -> Floats:
-        return self._column(2)
-
-    @property
-    def gcor(self) -> Floats:
-        return self._column(3)
-
-    def keys(self) -> tuple[str, ...]:
-        return self._keys
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self.keys():
-            raise KeyError(f"A history has no {name!r}. {suggest(name, self.keys())}")
-        return np.asarray(getattr(self, name))
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        return _rows_of(dict(self))
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._keys
-
-    def __len__(self) -> int:
-        return len(self._rows) // EPOCH_BYTES
-
-    def __add__(self, later: History) -> History:
-        return History(self._rows + later._rows, later._keys)
-
-    def to_frame(self) -> DataFrame:
-        frame: DataFrame = require("pandas", "tables").DataFrame(dict(self))
-        return frame
-
-    def __repr__(self) -> str:
-        if not self._rows:
-            return "<History: no finished epoch>"
-        epoch, tss = self.epoch, self.tss
-        if len(self) == 1:
-            return f"<History: epoch {epoch[0]}, tss {tss[0]:.6g}>"
-        return f"<History: epochs {epoch[0]} to {epoch[-1]}, tss {tss[0]:.6g} to {tss[-1]:.6g}>"
 
 
 @dataclass
@@ -190,7 +121,7 @@ class TestResult:
         return np.arange(done.start, done.stop) if isinstance(done, slice) else done
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return _rows_of(self.columns())
+        return rows_of(self.columns())
 
     def __contains__(self, pool: object) -> bool:
         return pool in self._recording.activations

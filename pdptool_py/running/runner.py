@@ -13,12 +13,13 @@ import numpy as np
 from pdptool_py.errors import DivergenceError, OptionError, PDPError, PDPWarning
 from pdptool_py.programs.base import PROCESSES, TEST, TRAIN
 from pdptool_py.running import collapse
+from pdptool_py.running.history import EPOCH_BYTES, History
 from pdptool_py.running.interrupts import interrupts_held
 from pdptool_py.running.observers import EPOCH, PATTERN, SEQUENCE, Observer
 from pdptool_py.running.progress import Progress
 from pdptool_py.running.recording import start_recording
 from pdptool_py.running.request import Request
-from pdptool_py.running.results import EPOCH_BYTES, History, Recording, TestResult
+from pdptool_py.running.results import Recording, TestResult
 from pdptool_py.running.simulation import Simulation
 from pdptool_py.running.single_steps import OVERFLOW, SingleSteps
 
@@ -126,7 +127,8 @@ class Runner(Simulation):
         patterns, options = self.patterns_for(TRAIN), self._trainopts
         if patterns is None or "tce" not in self.program.history or not options["lflag"]:
             return
-        basis = (patterns, self.restarts, options["trainmode"])
+        kinds = [record.actfunction for record in self.records]
+        basis = (patterns, self.restarts, options["trainmode"], kinds)
         if self._baseline[0] != basis:
             self._baseline = (basis, collapse.baseline(patterns, self.pool, basis[2] != "rtrain"))
         baseline = self._baseline[1]

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from pdptool_py.errors import DivergenceError
 from pdptool_py.programs.base import TEST, TRAIN
+from pdptool_py.running.history import History
 from pdptool_py.running.request import parse
-from pdptool_py.running.results import History
 from pdptool_py.running.runner import COUNTED, DIVERGED, Runner, divergence
 
 if TYPE_CHECKING:

@@ -95,6 +95,8 @@ def test_keeping_last_steps_gives_those_of_the_whole_test(name, window_bytes, mo
     net = pdp.example(name)
     if name == "gsm":
         net.pool["hidden"].testnetnoise = 0.5
+    if name == "xor":
+        net.settestopts(cascade=1, ncycles=7)
     stepped, whole = net.copy(), net.copy().test()
     results = [net.test(keep="last")]
     if net.patterns_for("test"):
