@@ -231,14 +231,17 @@ class Network:
         return [weights[each] for each in self.pool.projections() if each.has_weights]
 
     def set_weights(self, weights: Sequence[ArrayLike]) -> None:
-        """Take what `get_weights` gave. Lesions, momentum and `epochno` stay as they are."""
+        """Take what `get_weights` gave. Lesions, momentum and `epochno` stay as they are.
+
+        After a divergence the momentum has overflowed too, and is cleared.
+        """
         projections = [each for each in self.pool.projections() if each.has_weights]
         if len(weights) != len(projections):
             raise NetworkError(
                 f"The network has {len(projections)} projections with weights, not {len(weights)}."
             )
         given = dict(zip(projections, weights, strict=True))
-        self._simulation.set_weights(given, clears_momentum=False)
+        self._simulation.set_weights(given, clears_momentum=self.diverged)
 
     # What it has done.
 

@@ -13,6 +13,10 @@ from pdptool_py import DivergenceError, Network, PatternError, PDPError, PDPWarn
 _log = logging.getLogger(__name__)
 
 
+def _reworded(message: object) -> str:
+    return str(message).replace("call reset()", "press Reset")
+
+
 class _WarningRouter(threading.local):
     """Stands in for `warnings.showwarning`, since `catch_warnings` is not safe in a thread."""
 
@@ -23,7 +27,7 @@ class _WarningRouter(threading.local):
 
     def __call__(self, message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
         if self.tell is not None and issubclass(category, PDPWarning):
-            self.tell(str(message).replace("call reset()", "press Reset"))
+            self.tell(_reworded(message))
         else:
             self.usual(message, category, *where, **more)
 
@@ -44,13 +48,11 @@ def no_patterns(process: str) -> PatternError:
 
 
 def explained(error: Exception, network: Network) -> str:
-    if isinstance(error, DivergenceError):
+    if isinstance(error, DivergenceError) and str(error).startswith("Training diverged"):
         causes = [name for name in ("lrate", "momentum", "wdecay") if network.trainopts.get(name)]
-        return (
-            f"Training diverged after epoch {network.epochno:,}: the weights are no longer "
-            f"usable numbers. Lower {' or '.join(causes or ['lrate'])}, then press Reset."
-        )
+        advice = f"Lower {' or '.join(causes or ['lrate'])}, then press Reset or Go back."
+        return f"{str(error).partition('. ')[0]}. {advice}"
     if isinstance(error, PDPError):
-        return str(error)
+        return _reworded(error)
     _log.error("The viewer met an error.", exc_info=error)
     return f"Something went wrong in the viewer: {error!r}"

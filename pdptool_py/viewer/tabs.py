@@ -14,6 +14,7 @@ from pdptool_py.model.wiring import Projection
 from pdptool_py.viewer.controls import Controls
 from pdptool_py.viewer.feed import packed
 from pdptool_py.viewer.files import checksum
+from pdptool_py.viewer.messages import explained
 from pdptool_py.viewer.predictions import chosen_sequences, predictions
 from pdptool_py.viewer.scene import about
 from pdptool_py.viewer.states import analysable, states
@@ -47,7 +48,7 @@ class Tabs:
                 return {}
             section = makers[tab](earlier)
         except PDPError as error:
-            basis, section = None, {"problem": str(error)}
+            basis, section = None, {"problem": explained(error, self._network)}
         self._made_from[tab] = basis
         return {tab: section}
 

@@ -112,7 +112,7 @@ def test_messages_speak_of_the_page_and_this_program(view):
     net.settrainopts(actfunction="linear", lrate=100)
     page = view(net)
     press(page, "train", "Run")
-    expect(notice(page)).to_contain_text("Lower lrate, then press Reset.")
+    expect(notice(page)).to_contain_text("Lower lrate, then press Reset or Go back.")
     load_weights(page, ROOT / "docs/images/viewer.png")
     expect(notice(page)).to_contain_text(re.compile(r"^viewer.png.* not a weight file"))
     expect(notice(page)).not_to_contain_text("UTF-8")

@@ -10,6 +10,7 @@ from viewer.on_page import (
     lesion,
     load_weights,
     notice,
+    press,
     quantity,
     train,
 )
@@ -52,6 +53,20 @@ def test_loading_weights_and_going_back_overwrite_no_kept_epoch(gsm, view, weigh
     go_back(page, 0)
     assert weights(gsm) == start
     assert weights(Viewer.of(gsm).at_epoch(10)) == trained
+
+
+def test_go_back_recovers_from_a_divergence(gsm, view, weights):
+    page = view(gsm)
+    train(page, 10, end=10)
+    trained = weights(gsm)
+    gsm.settrainopts(wdecay=50)
+    press(page, "train", "Run")
+    expect(notice(page)).to_contain_text("diverged")
+    gsm.settrainopts(wdecay=0)
+    go_back(page, 10)
+    assert weights(gsm) == trained
+    train(page, 5, end=gsm.epochno + 5)
+    assert gsm.test().tss < 140
 
 
 def test_a_context_unit_and_its_hidden_unit_are_healed_apart(gsm, view):

@@ -57,6 +57,7 @@ def advance(controls: Controls) -> None:
             run.advance(unit, count, one_update=controls.settings["slow"])
         except BaseException:
             controls.end_run()
+            controls.goal = None
             raise
         controls.timeline.keep_each_second()
     if run.finished:
