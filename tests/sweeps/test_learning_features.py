@@ -64,6 +64,14 @@ def test_a_run_is_that_seed_trained_alone_and_logged(feature, tmp_path):
         pdp.sweep(network(setting("hidden", actnoise=0.2)), 3, **plan)
 
 
+def test_precision_is_a_condition_like_any_other(tmp_path):
+    plan = {"grid": {"precision": ["double", "single"]}, "nepochs": 4, "folder": tmp_path}
+    pdp.sweep(network(weighted), 1, **plan)
+    double, single = pdp.sweep(network(weighted), 2, **plan).summary["test_tss"].reshape(2, 2)
+    assert_allclose(single, double, 1e-4)
+    assert (single != double).all()
+
+
 def test_a_folder_refuses_other_frequencies(tmp_path):
     pdp.sweep(network(weighted), 1, nepochs=1, folder=tmp_path)
     with pytest.raises(pdp.FileError, match=r"patterns .* were different"):
