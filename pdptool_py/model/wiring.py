@@ -310,6 +310,10 @@ class Projection(_Part):
     @property
     def live(self) -> Flags | None:
         """The links that masks and lesions leave, or None if there is neither."""
+        record = self.record
+        is_whole = record.mask is None and record.density is None and not self.owner.lesions
+        if is_whole and record.constraint_type != "linked":
+            return None
         group = self.owner.sharing_with(self)
         kept = [mask for each in group if (mask := each.mask) is not None]
         if self.owner.lesions and (cut := self._lesioned([x.key for x in group])) is not None:
@@ -350,11 +354,12 @@ class NoSuchPool(NetworkError, IndexError, KeyError):
 class Pools(Sequence[Pool]):
     """A network's pools, by position from 0 or by name."""
 
-    __slots__ = ("__weakref__", "_owner", "_pools")
+    __slots__ = ("__weakref__", "_groups", "_owner", "_pools")
 
     def __init__(self, owner: Design) -> None:
         self._owner = owner
         self._pools: list[Pool] = []
+        self._groups: tuple[object, list[list[Projection]]] = (None, [])  # and their records
 
     def _all(self) -> list[Pool]:
         pools, count = self._pools, len(self._owner.records)
@@ -411,6 +416,11 @@ class Pools(Sequence[Pool]):
 
     def weight_groups(self) -> list[list[Projection]]:
         """The projections that use each matrix. Only linked ones share."""
+        if self._groups[0] is not self._owner.records:
+            self._groups = (self._owner.records, self._grouped())
+        return [list(group) for group in self._groups[1]]
+
+    def _grouped(self) -> list[list[Projection]]:
         groups: dict[object, list[Projection]] = {}
         for projection in self.projections():
             kind, _ = rule = projection.rule
