@@ -1,15 +1,17 @@
-"""`evalin` and `assignin`, which use the variables of other code that is running.
+"""`evalin`, `assignin` and `inputname`, which use the variables of other code that is running.
 
 The translator keeps the variables of a function that may be visited so in a `workspace` struct.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import dropwhile, takewhile
 from types import FrameType
 
 from pdptool_py.matlab import dynamic
 from pdptool_py.matlab.core.arguments import choice
+from pdptool_py.matlab.core.reading import position
 from pdptool_py.matlab.core.values import MatlabError, Struct, UnsupportedError, Value, copy, text
 from pdptool_py.matlab.session import session
 from pdptool_py.matlab.translate.code import is_name, python_name
@@ -61,3 +63,22 @@ def _workspace(where: Value) -> tuple[Workspace, bool]:
             "evalin and assignin reach a caller only if it calls this function by name"
         )
     return vars(variables), is_base
+
+
+def naming(function: Callable[..., Value], *names: str) -> Callable[..., Value]:
+    """The function, with the names of its caller's variables at hand for `inputname`."""
+
+    def named(*arguments: Value, **keywords: Value) -> Value:
+        session().input_names.append(names)
+        try:
+            return function(*arguments, **keywords)
+        finally:
+            session().input_names.pop()
+
+    return named
+
+
+def inputname(place: Value) -> str:
+    """It is empty for an argument that is not a variable, or that comes from Python."""
+    names = session().input_names[-1] if session().input_names else ()
+    return names[position(place)] if position(place) < len(names) else ""

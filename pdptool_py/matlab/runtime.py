@@ -10,7 +10,7 @@ import warnings
 from numpy.exceptions import ComplexWarning
 
 from pdptool_py.console import write_utf8_when_redirected
-from pdptool_py.matlab.callers import assignin, evalin
+from pdptool_py.matlab.callers import assignin, evalin, inputname, naming
 from pdptool_py.matlab.core.joining import cells
 from pdptool_py.matlab.core.reading import (
     at,
@@ -68,6 +68,7 @@ from pdptool_py.matlab.workspace import (
     save,
     save_from,
     who,
+    whos,
 )
 
 globals().update({attribute_name(name): entry.call for name, entry in FUNCTIONS.items()})

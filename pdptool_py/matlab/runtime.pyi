@@ -5,6 +5,8 @@ from typing import Any
 
 from pdptool_py.matlab.callers import assignin as assignin
 from pdptool_py.matlab.callers import evalin as evalin
+from pdptool_py.matlab.callers import inputname as inputname
+from pdptool_py.matlab.callers import naming as naming
 from pdptool_py.matlab.core.joining import cells as cells
 from pdptool_py.matlab.core.reading import at as at
 from pdptool_py.matlab.core.reading import content as content
@@ -69,6 +71,7 @@ from pdptool_py.matlab.workspace import load_into as load_into
 from pdptool_py.matlab.workspace import save as save
 from pdptool_py.matlab.workspace import save_from as save_from
 from pdptool_py.matlab.workspace import who as who
+from pdptool_py.matlab.workspace import whos as whos
 
 def Inf(*arguments: Any, nargout: int = ...) -> Any: ...
 def MException(*arguments: Any, nargout: int = ...) -> Any: ...

@@ -28,6 +28,7 @@ class Session:
     promised: list[Path] = field(default_factory=list)  # folders that an `addpath` will add
     global_variables: Struct = field(default_factory=Struct)
     base_variables: dict[str, Any] = field(default_factory=dict)  # where no script is running
+    input_names: list[tuple[str, ...]] = field(default_factory=list)  # of the calls under way
     open_files: dict[int, IO[str]] = field(default_factory=dict)
     modules: dict[Path, ModuleType] = field(default_factory=dict)
     programs: dict[Hashable, Any] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+import math
 import sys
 import warnings
 from collections.abc import Iterable, Sequence
@@ -28,8 +29,12 @@ from pdptool_py.matlab.core.values import (
     class_of,
     empty,
     field_names,
+    flat,
+    grid,
     matrix,
     objects,
+    shape,
+    structs,
     text,
     tidy,
 )
@@ -44,6 +49,7 @@ from pdptool_py.network import Network
 
 Workspace: TypeAlias = dict[str, Any]
 DATA = frozenset({int, float, str, list, Struct, np.ndarray})
+BYTES = {"double": 8, "char": 2, "logical": 1}
 TEMPORARIES = ("output", "loaded", "subject")
 SAVE_FLAGS = ("-mat", "-v6", "-v7", "-v7.3", "-ascii", "-double", "-tabs", "-append")
 
@@ -109,6 +115,21 @@ def who(workspace: Workspace, *patterns: Value) -> Value:
         choice(flag)
     names = sorted(x for x in variables_in(workspace) if disk.matches_any(x, wanted))
     return tidy(objects(names, (len(names), 1))) if names else []
+
+
+def whos(workspace: Workspace, *patterns: Value) -> Value:
+    """Each variable's name, size and class. Only arrays of numbers or text count their bytes."""
+    items = []
+    for name in flat(grid(who(workspace, *patterns))):
+        value = workspace[python_name(name)]
+        size = BYTES.get(class_of(value), 0) * math.prod(shape(value))
+        details = {
+            "size": np.array(shape(value), float),
+            "bytes": float(size),
+            "class": class_of(value),
+        }
+        items.append(Struct(name=name, **details))
+    return structs(objects(items, (len(items), 1)), ["name", "size", "bytes", "class"])
 
 
 def clear(workspace: Workspace, *words: Value) -> None:

@@ -372,7 +372,7 @@ class Modeller(Generator):
             f"({A} - {self.pick(r, c, self.number(depth - 1))})",
             f"({A} * {self.matrix(depth - 1)})",
             f"({A})'",
-            f"repmat({r}, n, 1)",
+            f"repmat({r}, {self.pick('n, 1', '[n 1]')})",
             f"(diag({self.pick(r, c)}) + 0)",
             f"[{r}; A(2:end, :)]",
             f"[A(:, 2:n), {c}]",

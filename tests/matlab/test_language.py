@@ -182,3 +182,17 @@ p.parse(x, varargin{:});
 y = p.Results.x * p.Results.by;
 end"""
     assert run(source)["y"] == 13
+
+
+def test_a_function_learns_its_callers_names(run):
+    packed = """function s = packed(varargin)
+known = evalin('caller', 'whos'); s.names = {known.name}; s.size = known(2).size;
+for k = 1:2, s.(inputname(k)) = varargin{k}; end
+s.last = inputname(3);"""
+    made = run("rate = 0.5; w = [1 2]; s = packed(w, rate, 1 + rate);", {"packed.m": packed})["s"]
+    assert (made.names, made.size.tolist(), made.rate, made.last) == (
+        ["rate", "w"],
+        [1, 2],
+        0.5,
+        "",
+    )

@@ -23,7 +23,7 @@ REFUSED = {
         "uiputfile uiwait uiresume inputdlg listdlg questdlg menu guidata guide gui_mainfcn ginput "
         "gtext waitfor keyboard"
     ),
-    "it needs the caller's variables": "onCleanup whos",
+    "it needs the caller's variables": "onCleanup",
     "it would not follow rng's seed": "rande randp",
     "it is not among the plotting functions": (
         "comet comet3 isosurface openfig hgload slice streamline streamslice trisurf trimesh "

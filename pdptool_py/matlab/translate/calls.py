@@ -242,7 +242,10 @@ def _user_call(writer: Writer, name: str, arguments: list[Code], nargout: int) -
     path = None if name in file.functions else file.project.file(name)
     neighbours = file.project.source(path).functions if path else file.functions
     arguments = writer.calling(effect_of(function, file.project, neighbours), arguments)
-    code = call(python_name(name), [*arguments, *outputs], replace(result, fresh=False))
+    callee = python_name(name)
+    if "inputname" in file.project.source(path or file.path).names:
+        callee = call("ml.naming", [callee, *map(quoted, writer.last_names)]).text
+    code = call(callee, [*arguments, *outputs], replace(result, fresh=False))
     return code if result.immutable or result.fresh else code.sharing(Freshness.SHARED, *arguments)
 
 
@@ -344,8 +347,10 @@ def _special(writer: Writer, name: str, arguments: list[Code], nargout: int) -> 
         return Code(quoted(writer.file.path.stem), TEXT)
     if name == "exist" and arguments:
         return _exist(writer, arguments)
-    if name == "who":
-        return call("ml.who", [writer.workspace, *arguments])
+    if name in ("who", "whos"):
+        return call(f"ml.{name}", [writer.workspace, *arguments])
+    if name == "inputname" and function and len(arguments) == 1:
+        return call("ml.inputname", arguments, TEXT)
     if name == "load" and arguments:
         return call("ml.load", arguments)
     if name in ("eval", "input", "str2num") and nargout and arguments:

@@ -66,7 +66,7 @@ class Code:
     offset: tuple[Code, int] | None = None  # if this is `other + k`
     span: tuple[Code, Code] | None = None  # if this is `start:stop`
     indices: str | None = None  # Python's own, if these are surely good subscripts
-    listed: str | None = None  # Python's list, if this is `[a, b, c]`
+    items: tuple[Code, ...] | None = None  # if this is the row of numbers `[a, b, c]`
     opposite: Code | None = None  # a plainer spelling of `not` this
     turned: Code | None = None  # if this is `other'`
     sizes_of: Code | None = None  # if this is `size(other)`
@@ -82,6 +82,10 @@ class Code:
     def within(self, binding: int) -> str:
         """The text as an operand of an operator that binds this tightly."""
         return self.text if self.binding >= binding else f"({self.text})"
+
+    @property
+    def listed(self) -> str | None:
+        return f"[{', '.join(map(str, self.items))}]" if self.items else None
 
     @property
     def atom(self) -> str:

@@ -22,7 +22,7 @@ from pdptool_py.matlab.translate.types import MAYBE, Type
 from pdptool_py.matlab.translate.writer import LOADED, OPEN
 from pdptool_py.matlab_parser import tree
 
-SPECIAL_WITH_VALUE = ("exist", "nargin", "nargout", "str2num", "who", "evalc")
+SPECIAL_WITH_VALUE = ("exist", "nargin", "nargout", "str2num", "who", "whos", "evalc")
 MOST_LISTED = 30  # variables of a MAT-file that a port takes from it one by one
 EVERYTHING = ("all", "-all", "variables", "classes")
 

@@ -152,6 +152,9 @@ class ExpressionWriter(Writer):
         codes = self.last_arguments = self.in_order(
             self._argument(x, function, x is nodes[0]) for x in nodes
         )
+        self.last_names = [
+            x.name if isinstance(x, tree.Name) and self.is_variable(x.name) else "" for x in nodes
+        ]
         return codes
 
     def _argument(self, node: tree.Expression, function: str, is_first: bool) -> Code:

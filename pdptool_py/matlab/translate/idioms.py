@@ -48,6 +48,13 @@ def library_call(name: str, arguments: list[Code], nargout: int, style: Style) -
         if nargout <= (name == "sprintf") and (plain := write(*arguments)):
             return plain
         arguments = _with_plain_template(arguments)
+    start = FUNCTIONS[name].sizes_from
+    if (
+        start == len(arguments) - 1
+        and len(sizes := arguments[-1].items or ()) > 1
+        and name != "repelem"
+    ):
+        arguments = [*arguments[:-1], *sizes]  # `zeros([m n])` is `zeros(m, n)`
     unpacked = any(argument.text.startswith("*") for argument in arguments)
     is_simple = nargout < 2 and not unpacked
     if is_simple and (plain := _idiom(name, arguments, style)):

@@ -426,6 +426,7 @@ def _receive(writer: StatementWriter, named: list[str], packed: bool, counts: bo
         value = "ml.cells(varargin)" if name == "varargin" else python_name(name)
         writer.variables.setdefault(name, types.cell_list(None, ANY))
         if name in scope.mutated and not writer.variables[name].immutable:
-            value = f"ml.copy({value})"
+            is_array = writer.variables[name].rank and not writer.variables[name].unset
+            value = f"{value}.copy()" if is_array else f"ml.copy({value})"
         if value != writer.place(name):
             writer.emit(f"{writer.place(name)} = {value}")

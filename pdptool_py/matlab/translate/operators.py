@@ -359,7 +359,7 @@ def _array_of(rows: list[list[Code]]) -> Code:
     typed = logical or any(x.floating and not x.logical for x in given)
     result = types.holding(types.array(*shape, kind="bools" if logical else "numbers"), *given)
     code = call("np.array", [text] if typed else [text, "dtype=float"], result)
-    code = replace(code, listed=text if len(rows) == 1 else None)
+    code = replace(code, items=tuple(rows[0]) if len(rows) == 1 else None)
     if len(rows) == 1 and all(x.whole and x.low >= 1 for x in given):
         return replace(code, indices=f"[{', '.join(shifted(x, -1) for x in rows[0])}]")
     return code

@@ -31,6 +31,7 @@ LARGEST_READ = 50_000_000  # bytes of a MAT-file that is read for its variables'
 # Functions that see the caller's variables, so the translator writes each in its own way.
 SPECIAL = {"clear", "clearvars", "eval", "exist", "input", "load", "run", "save", "str2num", "who"}
 SPECIAL |= {"mfilename", "nargin", "narginchk", "nargout", "nargoutchk", "evalc"}
+SPECIAL |= {"inputname", "whos"}
 INTRUSIVE = {"assignin", "evalin"}  # they reach into the workspace of other code
 SPECIAL |= INTRUSIVE
 

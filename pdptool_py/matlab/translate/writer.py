@@ -97,6 +97,7 @@ class Writer:
         self.file, self.scope, self.inherited = file, scope, inherited
         self.style = file.style
         self.lines: list[Line] = []
+        self.last_names: list[str] = []  # the variables that are the last call's arguments, or ""
         self.stored: dict[str, list[Type]] = {}  # what has been put in each array's elements
         self.grown: set[str] = set()  # arrays that a store may have made larger
         self.preallocated: set[str] = set()  # arrays made ready for the loop that fills them
