@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise pdp.OptionError("To ask a question: pdptool study microworld --ask QUESTION")
         return _ask(arguments.ask, arguments.scene or "")
     if not name:
-        print(*(f"{each:<16}{summary}" for each, summary in STUDIES.items()), sep="\n")
+        print(*(f"{each:<21}{summary}" for each, summary in STUDIES.items()), sep="\n")
         return 0
     seeds = seeds_of(arguments.seeds)
     with naming_failures(arguments.out):  # before minutes of training, not after

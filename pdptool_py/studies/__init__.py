@@ -21,6 +21,8 @@ STUDIES = {
     "clauses": "Number agreement across relative clauses",
     "starting-small": "Whether simple input or a short memory helps at first",
     "microworld": "Answering questions about a scene",
+    "microworld-readings": "How much the points that its paper leaves open matter",
+    "rumelhart": "Concepts part from broad to fine as a network learns facts",
 }
 
 

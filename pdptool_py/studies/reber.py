@@ -1,12 +1,16 @@
 """Servan-Schreiber, Cleeremans and McClelland (1988, 1991): an SRN as a graded state machine.
 
 Networks see 60,000 random strings of Reber's grammar, once. A string is accepted if each of its
-letters had an output over 0.3. Other networks learn gsm's 21 strings, whose limit of eight letters
-can be seen only by shading a node with the path that led to it.
+letters had an output over 0.3. With 3 hidden units few succeed, so each seed's strings train
+many networks, and the one that does best on short strings takes the paper's tests.
+
+Other networks learn gsm's 21 strings, whose limit of eight letters can be seen only by shading a
+node with the path that led to it.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -15,7 +19,10 @@ import numpy as np
 import pdptool_py as pdp
 from pdptool_py import analysis, grammars
 from pdptool_py.studies import gsm
+from pdptool_py.studies.parallel import in_parallel
 from pdptool_py.studies.report import Report, Seeds
+from pdptool_py.sweeps.curves import interval
+from pdptool_py.sweeps.tables import from_rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +31,7 @@ GRAMMAR = grammars.reber()
 UNITS = GRAMMAR.symbols
 SHORT = GRAMMAR.strings(10)
 NODES = [f"node {node}" for string in SHORT for node in GRAMMAR.nodes(string[:-1])]
-LRATE = 0.02
+LRATE, THRESHOLD = 0.02, 0.3
 LENGTH_LIMIT = {("btssxxv", "p"): 0.54, ("btssxxv", "v"): 0.48}
 LENGTH_LIMIT |= {("btsssxxv", "p"): 0.02, ("btsssxxv", "v"): 0.97}
 
@@ -64,6 +71,29 @@ def test_sets() -> dict[str, tuple[pdp.Patterns, np.ndarray]]:
     }
 
 
+@cache
+def short_test() -> tuple[pdp.Patterns, np.ndarray]:
+    """Every string of up to 12 letters between b and e, and the legal letters at each step."""
+    strings = GRAMMAR.strings(14)
+    return pdp.Patterns.from_symbols(strings, UNITS), GRAMMAR.probabilities(strings, UNITS) > 0
+
+
+def margin(net: pdp.Network) -> dict[str, float]:
+    """Positive if just the legal letters are over the threshold at every step of the short test."""
+    strings, legal = short_test()
+    over = net.test(strings, record=["output"]).output - THRESHOLD
+    return {"margin": np.where(legal, over, -over).min()}
+
+
+def search(seed: int, tries: int) -> tuple[list[bool], pdp.Network]:
+    """Whether each network that passes the short test passes all tests; and the best network."""
+    starts = [(seed * tries + k) % 2**32 for k in range(tries)]
+    sweep = pdp.sweep(build(seed, 3), starts, measure=margin, workers=1, progress=False)
+    margins = sweep.summary["margin"]
+    passed = [sweep.runs[k].network for k in np.flatnonzero(margins > 0)]
+    return [measure(net)["perfect"] == 1 for net in passed], sweep.runs[margins.argmax()].network
+
+
 def is_the_grammar(automaton: analysis.Automaton) -> bool:
     """Whether it has the grammar's arcs and no others, whatever its nodes are called."""
     ours = {(node, letter): target for node, letter, target in automaton.arcs}
@@ -93,12 +123,16 @@ def measure(net: pdp.Network) -> dict[str, float]:
     }
 
 
-def run(seeds: Seeds = 20) -> Report:
+def run(seeds: Seeds = 20, tries: int = 200) -> Report:
     report = Report("reber", "Reber's grammar (Servan-Schreiber et al. 1988, 1991)", seeds)
-    firsts = {}
-    for hidden in (3, 15):
-        sweep = pdp.sweep(build, seeds, {"hidden": hidden}, measure=measure)
-        found, firsts[hidden] = sweep.summary, sweep.runs[0].network
+    passed, best = zip(*in_parallel(search, [(seed, tries) for seed in report.seeds]), strict=True)
+    add_rates(report, passed, tries)
+    large = pdp.sweep(build, seeds, {"hidden": 15}, measure=measure)
+    firsts = {3: best[0], 15: large.runs[0].network}
+    for title, found in [
+        (f"3 hidden, best of {tries}", from_rows([*map(measure, best)])),
+        ("15 hidden", large.summary),
+    ]:
         for what, values, published in [
             ("% right, 20,000 grammatical strings", found["grammatical"], "100"),
             ("% right, 70,000 random strings", found["random"], "100"),
@@ -109,7 +143,7 @@ def run(seeds: Seeds = 20) -> Report:
             ("% of variance within nodes (shading)", found["shading"], ""),
             ("the automaton is the grammar", found["automaton"] == 1, "yes"),
         ]:
-            report.compare(f"{hidden} hidden: {what}", values, published if hidden == 3 else "")
+            report.compare(f"{title}: {what}", values, published if "best" in title else "")
 
     tables = [analysis.predictions(n.test(), None) for n in pdp.sweep(build_on_21, seeds).networks]
     for (prefix, letter), output in LENGTH_LIMIT.items():
@@ -121,6 +155,15 @@ def run(seeds: Seeds = 20) -> Report:
         report.add_table(f"automaton-{hidden}", [{"from": a, "by": b, "to": c} for a, b, c in arcs])
         report.add_figure(f"states-{hidden}", draw_states, net)
     return report
+
+
+def add_rates(report: Report, passed: Sequence[list[bool]], tries: int) -> None:
+    """Networks that share their strings are not independent, so the interval is over seeds."""
+    counts = np.array([(len(each), sum(each)) for each in passed])
+    band = interval(100 * counts / tries, 0.95)
+    table = {"Perfect on": ["the short test", "that and all the others"], "Networks": counts.sum(0)}
+    table |= {"%": band["mean"], "95% interval, from": band["low"].clip(0), "to": band["high"]}
+    report.add_table("rate", table, f"Of {tries * len(passed):,} networks with 3 hidden units")
 
 
 def draw_states(figure: Figure, net: pdp.Network) -> None:

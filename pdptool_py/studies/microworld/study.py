@@ -1,17 +1,14 @@
 """Allen's results and controls.
 
-An output over 0.5 is a 1, and a word is wrong if any of its five bits is. The paper names no
-network for its controls, so they use PVS. It gives no method for two of them. For the unseen
-feature, size is fixed for each object and left out of the scene. For category names, "thing" and
-"animal" each cover four objects.
+The paper names no network for its controls, so they use PVS. It gives no method for two of them.
+For the unseen feature, size is fixed for each object and left out of the scene. For category
+names, "thing" and "animal" each cover four objects.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,14 +17,15 @@ import pdptool_py as pdp
 from pdptool_py import analysis
 from pdptool_py.errors import suggest
 from pdptool_py.studies.microworld import networks
+from pdptool_py.studies.microworld.conditions import Condition, Outcome, subject
 from pdptool_py.studies.microworld.world import (
     COLORS,
-    EMPTY,
     KINDS,
     OBJECTS,
     SIZES,
+    TRANSFER,
     Question,
-    World,
+    Reading,
 )
 from pdptool_py.studies.parallel import in_parallel
 from pdptool_py.studies.report import Report, Seeds, in_brief
@@ -50,9 +48,9 @@ PUBLISHED = {  # bit errors and word errors, on 25 questions
     "verbal state": (11, 6),
 }
 TABLE_5 = {"color": ["?", *["blue"] * 7], "size": ["?", *["big"] * 3, *["small"] * 4]}
-COUNTS = ("bits", "words", "% bits", "% words")
+RESAMPLES = 500
 
-Scores = dict[str, np.ndarray]  # each measure's value for each seed
+Outcomes = list[Outcome]  # one for each seed
 
 
 def is_car_red(question: Question) -> bool:
@@ -63,85 +61,29 @@ def about(*words: str) -> Callable[[Question], bool]:
     return lambda q: q.words[0] != "repeat" and not set(words).isdisjoint((*q.words, q.answer))
 
 
-@dataclass(frozen=True)
-class Condition:
-    architecture: str = "PVS"
-    published: str = ""
-    options: dict[str, Any] = field(default_factory=dict)
-    world: tuple[bool, bool] = (False, False)  # category names, fixed sizes
-    hidden_bits: tuple[int, ...] = ()
-    scored: Callable[[Question], bool] = lambda question: True
-    dropped: Callable[[Question], bool] | None = None  # tested on, and never trained on
-    counts_words: bool = False
-    repeats: bool = True
-
-
+WITH_KINDS = Reading(kinds=True)
 CONTROLS = {
     "no reset": Condition(published="learns, but worse", options={"clearval": -1}),
     "no update without a target": Condition(published="a little worse", options={"idleupdate": 0}),
     "no microworld": Condition(published="near chance", hidden_bits=(0, 1, 2, 3, 4)),
     "size never seen, questions on size": Condition(
-        published="learned", world=(False, True), hidden_bits=(4,), scored=about("size", *SIZES)
+        published="learned",
+        reading=Reading(fixed_sizes=True),
+        hidden_bits=(4,),
+        scored=about("size", *SIZES),
     ),
     "questions on category names": Condition(
-        published="learned", world=(True, False), scored=about(*KINDS)
+        published="learned", reading=WITH_KINDS, scored=about(*KINDS)
     ),
     "just 'what kind is this'": Condition(
-        published="learned", world=(True, False), scored=about("kind")
+        published="learned", reading=WITH_KINDS, scored=about("kind")
     ),
     "'is the car red' never trained": Condition(published="9.8 (4 of 41)", dropped=is_car_red),
-    "200,000 words, not questions": Condition(counts_words=True),
-    "each input once an epoch": Condition(repeats=False),
 }
-CONDITIONS = {name: Condition(name) for name in PUBLISHED} | CONTROLS
-
-
-def errors(net: pdp.Network, patterns: pdp.Patterns) -> np.ndarray:
-    """The number of wrong bits in each answer."""
-    outputs, targets = networks.final_outputs(net, patterns)
-    return np.asarray(np.sum((outputs > 0.5) != targets, axis=1))
-
-
-def recalled(net: pdp.Network, world: World, feature: str) -> list[str]:
-    """The answer about each object when nothing is in view. "?" is a code that is no word."""
-    questions = [Question(("what", feature, "is", "the", name), EMPTY, "") for name in OBJECTS]
-    outputs, _ = networks.final_outputs(net, world.patterns(questions))
-    words = {tuple(code): word for word, code in world.answers.items()}
-    return [words.get(tuple(output > 0.5), "?") for output in outputs]
-
-
-def subject(seed: int, names: Sequence[str], presentations: int) -> dict[str, dict[str, Any]]:
-    """One seed in each condition."""
-    world_for, found = lru_cache(World), {}
-    coded = lru_cache(lambda world, questions, bits: world.patterns(questions, bits))
-    for name in names:
-        condition = CONDITIONS[name]
-        world, bits = world_for(seed, *condition.world), condition.hidden_bits
-        training = world.training if condition.repeats else list(dict.fromkeys(world.training))
-        tested = list(filter(condition.scored, world.large))
-        if condition.dropped:
-            tested = list(dict.fromkeys(filter(condition.dropped, training + world.large)))
-            training = [question for question in training if not condition.dropped(question)]
-        net = networks.network(condition.architecture, seed)
-        net.settrainopts(threads=1, **condition.options)
-        patterns = net.loadpattern(coded(world, tuple(training), bits), usefor="train")
-        epoch = patterns.nsteps if condition.counts_words else len(patterns)
-        net.train(round(presentations / epoch), progress=False)
-        transfer, large = (
-            errors(net, coded(world, tuple(q), bits)) for q in (world.transfer, tested)
-        )
-        by_template = defaultdict(list)
-        for question, nwrong in zip(tested, large, strict=True):
-            by_template[question.template].append(nwrong > 0)
-        found[name] = {
-            "bits": transfer.sum(),
-            "words": np.count_nonzero(transfer),
-            "% bits": 100 * large.mean() / 5,
-            "% words": 100 * np.mean(large > 0),
-            "by template": by_template,
-            **{feature: recalled(net, world, feature) for feature in TABLE_5},
-        }
-    return found
+CONDITIONS = {
+    name: Condition(name, published=str(100 * words // TRANSFER))
+    for name, (_, words) in PUBLISHED.items()
+} | CONTROLS
 
 
 def run(
@@ -152,57 +94,73 @@ def run(
     report = Report("microworld", "Questions about a microworld (Allen 1988)", seeds)
     for name in set(conditions).difference(CONDITIONS):
         raise pdp.OptionError(f"There is no condition {name!r}. {suggest(name, CONDITIONS)}")
-    runs = in_parallel(subject, [(seed, conditions, presentations) for seed in report.seeds])
-
-    found: dict[str, Scores] = {
-        name: {
-            measure: np.array([each[name][measure] for each in runs]) for measure in runs[0][name]
-        }
-        for name in conditions
-    }
-    rows = []
-    for name, scores in found.items():
-        published = str(4 * PUBLISHED[name][1]) if name in PUBLISHED else CONTROLS[name].published
-        report.compare(f"% of held-out answers wrong: {name}", scores["% words"], published)
-        for place, seed in enumerate(report.seeds):
-            rows.append({"condition": name, "seed": seed} | {m: scores[m][place] for m in COUNTS})
-    report.add_table("runs", rows)
+    chosen = {name: CONDITIONS[name] for name in conditions}
+    runs = in_parallel(subject, [(seed, chosen, presentations) for seed in report.seeds])
+    found = {name: [each[name] for each in runs] for name in chosen}
+    wrong = {name: np.array([each.percent_wrong for each in found[name]]) for name in found}
+    for name, condition in chosen.items():
+        report.compare(f"% of held-out answers wrong: {name}", wrong[name], condition.published)
+    report.add_table(
+        "runs",
+        [
+            {"condition": name, "seed": seed, "bits": each.transfer.sum()}
+            | {"words": np.count_nonzero(each.transfer), "% bits": 20 * each.held_out.mean()}
+            | {"% words": each.percent_wrong}
+            for name in found
+            for seed, each in zip(report.seeds, found[name], strict=True)
+        ],
+    )
     if architectures := {name: found[name] for name in found if name in PUBLISHED}:
         add_transfer(report, architectures)
+        report.add_figure("networks", draw, {name: wrong[name] for name in architectures})
     if "PVS" in found:
-        add_questions(report, found["PVS"]["by template"])
+        add_questions(report, found["PVS"])
         add_semantic_memory(report, found["PVS"])
     return report
 
 
-def add_transfer(report: Report, found: dict[str, Scores]) -> None:
-    table: dict[str, list[Any]] = {"Network": list(found)}
+def add_transfer(report: Report, found: dict[str, Outcomes]) -> None:
+    """Repeat Allen's test: all of one seed's networks answer the same 25 held-out questions."""
+    wrong_bits = np.array([[each.held_out for each in outcomes] for outcomes in found.values()])
+    draws = np.random.default_rng(0).random((RESAMPLES, wrong_bits.shape[2])).argsort(axis=1)
+    answers = wrong_bits[:, :, draws[:, :TRANSFER]].reshape(len(found), -1, TRANSFER)
+    counts = np.stack([answers.sum(axis=2), (answers > 0).sum(axis=2)], axis=1)
+    ours = dict(zip(found, counts, strict=True))
+    allen = {name: np.array(PUBLISHED[name]) for name in found}
+    if set(networks.TABLE_4) <= set(found):
+        for each in (ours, allen):
+            each["Table 4's eight, in all"] = np.sum([each[name] for name in networks.TABLE_4], 0)
+            each["PVS less NNN"] = each["PVS"] - each["NNN"]
+    table: dict[str, list[Any]] = {"Network": list(ours)}
     for place, unit in enumerate(("bits", "words")):
-        table[f"Allen's {unit}"] = [PUBLISHED[name][place] for name in found]
-        table[f"Our {unit}"] = [in_brief(scores[unit]) for scores in found.values()]
+        table[f"Allen's {unit}"] = [allen[name][place] for name in ours]
+        table[f"Our {unit}"] = [in_brief(ours[name][place]) for name in ours]
+        table[f"% of ours with as few {unit}"] = [
+            100 * np.mean(ours[name][place] <= allen[name][place]) for name in ours
+        ]
     report.add_table("transfer", table, "Errors on 25 held-out questions: mean (SD)")
-    report.add_figure("networks", draw, {name: scores["% words"] for name, scores in found.items()})
 
 
-def add_questions(report: Report, seeds: Iterable[dict[str, list[bool]]]) -> None:
+def add_questions(report: Report, outcomes: Outcomes) -> None:
     wrong: dict[str, list[bool]] = defaultdict(list)
-    for by_template in seeds:
-        for template, outcomes in by_template.items():
-            wrong[template] += outcomes
-    shares = sorted((100 * np.mean(outcomes), template) for template, outcomes in wrong.items())
+    for each in outcomes:
+        for template, nwrong in zip(each.templates, each.held_out, strict=True):
+            wrong[template].append(nwrong > 0)
+    shares = sorted((100 * np.mean(answers), template) for template, answers in wrong.items())
     rows = [{"Question": template, "% wrong": share} for share, template in shares]
     report.add_table("questions", rows, "PVS on the held-out questions, by their form")
 
 
-def add_semantic_memory(report: Report, answers: Scores) -> None:
+def add_semantic_memory(report: Report, outcomes: Outcomes) -> None:
     table: dict[str, Any] = {"Object": OBJECTS}
     for feature, values in (("color", COLORS), ("size", SIZES)):
-        likelier = np.repeat(values, 4)
-        right = np.sum(answers[feature] == likelier, axis=1)
-        published = str(np.sum(likelier == TABLE_5[feature]))
-        report.compare(f"Absent objects given their likelier {feature}, of 8", right, published)
+        answers, likelier = np.array([o.recalled[feature] for o in outcomes]), np.repeat(values, 4)
+        right, published = np.sum(answers == likelier, axis=1), np.sum(likelier == TABLE_5[feature])
+        report.compare(
+            f"Absent objects given their likelier {feature}, of 8", right, str(published)
+        )
         table[f"Allen's {feature}"] = TABLE_5[feature]
-        counts = [np.sum(answers[feature] == value, axis=0) for value in values]
+        counts = [np.sum(answers == value, axis=0) for value in values]
         table[f"Ours: {', '.join(values)}"] = [f"{a}, {b}" for a, b in zip(*counts, strict=True)]
     report.add_table("memory", table, "Asked about an absent object: seeds that gave each answer")
 

@@ -1,19 +1,15 @@
 """The objects of Allen's Table 1, and the questions of his Table 3.
 
-Our readings, where the paper is silent:
-
-- His objects 1 to 8 get names. Feature A is color and B is size. The slots run from top to bottom.
-- Table 3 has 31 words and 14 answers, though his text counts 27 and 16. We follow the table.
-- Templates are drawn evenly, and yes as often as no, until there are 3,242 different inputs to
-  train on or hold out. An input is trained on as often as it was drawn, which keeps Table 1's
-  proportions. Another 500 are drawn, to make a larger held-out set.
-- Each seed has its own codes and questions.
+His objects 1 to 8 get names. Feature A is color and B is size. The slots run from top to bottom.
+Table 3 has 31 words and 14 answers, though his text counts 27 and 16; we follow the table.
+Each seed has its own codes and questions.
 """
 
 from __future__ import annotations
 
 import random
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +24,7 @@ COLORS, SIZES, SLOTS = ("red", "blue"), ("big", "small"), ("top", "middle", "bot
 KINDS = ("thing", "animal")  # alternate objects, so that a kind tells nothing of size
 VALUES = {"object": OBJECTS, "color": COLORS, "size": SIZES, "slot": SLOTS, "kind": KINDS}
 VALUES["place"] = ("over", "under")
-INPUTS, TRANSFER, LARGE = 3242, 25, 500
+TRANSFER, LARGE = 25, 500
 
 # The question, and the field that answers it. After "?", the field is what yes or no is about.
 _REPEAT = {f"repeat {{{field}}}": field for field in ("object", "color", "size")}
@@ -65,6 +61,23 @@ ABOUT_KINDS = [
     (1, "what kind is this", "kind"),
     (2, "which is the {kind}", "object"),
 ]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the paper leaves open about the corpus. The defaults are what its text best supports."""
+
+    second_agrees: bool = True  # a second object has the same value of the feature asked about
+    feature_weight: float = 5  # of templates like "is the car red": 5 gives about his 41 of it
+    adjacent: bool = False  # "over" and "under" are asked only of neighbours
+    repeats: bool = True  # an input is trained on as often as it was drawn, which keeps Table 1
+    inputs: int = 3242
+    # For the controls:
+    kinds: bool = False  # there are questions on category names too
+    fixed_sizes: bool = False  # an object always has its likelier size
+
+
+AS_WRITTEN = Reading()
 
 
 class Thing(NamedTuple):
@@ -120,23 +133,28 @@ def _codes(names: Sequence[str], bits: int, chance: random.Random) -> dict[str, 
 class World:
     """Codes, and questions in three sets with no input in common: training, transfer and large.
 
-    With `kinds` there are also questions about category names. With `fixed_sizes` an object
-    always has its likelier size, so that the size can be learned without being seen.
+    Templates are drawn, and yes as often as no, until there are enough different inputs.
     """
 
-    def __init__(self, seed: int, kinds: bool = False, fixed_sizes: bool = False) -> None:
+    def __init__(self, seed: int, reading: Reading = AS_WRITTEN) -> None:
         self._chance = chance = random.Random(seed)
-        self._big = [round(share) for share in BIG] if fixed_sizes else BIG
-        self._templates = TEMPLATES + ABOUT_KINDS * kinds
+        self.reading = reading
+        self._big = [round(share) for share in BIG] if reading.fixed_sizes else BIG
+        templates = TEMPLATES + ABOUT_KINDS * reading.kinds
+        weights = [
+            reading.feature_weight if answer in ("?color", "?size") or "kind" in text else 1
+            for _, text, answer in templates
+        ]
         draws: list[Question] = []
         different: dict[Question, None] = {}
-        while len(different) < INPUTS + LARGE:
-            draws.append(self._question(*chance.choice(self._templates)))
+        while len(different) < reading.inputs + LARGE:
+            draws.append(self._question(*chance.choices(templates, weights)[0]))
             different[draws[-1]] = None
         held_out = chance.sample(list(different), TRANSFER + LARGE)
         self.transfer, self.large = held_out[:TRANSFER], held_out[TRANSFER:]
         excluded = set(held_out)
-        self.training = [question for question in draws if question not in excluded]
+        corpus = draws if reading.repeats else different
+        self.training = [question for question in corpus if question not in excluded]
 
         words = sorted({word for question in different for word in question.words})
         self.words = {word: 2 * code - 1 for word, code in _codes(words, 6, chance).items()}
@@ -147,16 +165,24 @@ class World:
         color, size = (self._chance.random() >= each[number] for each in (RED, self._big))
         return Thing(OBJECTS[number], COLORS[color], SIZES[size])
 
+    def _pair(self, text: str) -> tuple[Thing, Thing]:
+        """The object that is asked about, and a second one that does not conflict."""
+        asked = [field for field in ("color", "size", "kind") if field in text]
+        is_which = text.startswith("which")
+        first = self._chance.randrange(len(OBJECTS))
+        thing, others = self._thing(first), [k for k in range(len(OBJECTS)) if k != first]
+        while True:
+            other = self._thing(self._chance.choice(others))
+            agrees = [getattr(thing, field) == getattr(other, field) for field in asked]
+            if not any(agrees) if is_which else all(agrees) or not self.reading.second_agrees:
+                return thing, other
+
     def _question(self, nobjects: int, text: str, answer: str) -> Question:
         chance = self._chance
-        while True:
-            thing, other = map(self._thing, chance.sample(range(len(OBJECTS)), 2))
-            named = [field for field in ("color", "size", "kind") if f"{{{field}}}" in text]
-            if not text.startswith("which") or all(
-                getattr(thing, field) != getattr(other, field) for field in named
-            ):
-                break
+        thing, other = self._pair(text)
         slot, other_slot = chance.sample(range(len(SLOTS)), 2)
+        while self.reading.adjacent and "{place}" in text and abs(slot - other_slot) > 1:
+            slot, other_slot = chance.sample(range(len(SLOTS)), 2)
         present = dict([(slot, thing), (other_slot, other)][:nobjects])
         fields = {**thing._asdict(), "kind": thing.kind, "slot": SLOTS[slot], "other": other.object}
         fields["place"] = "over" if slot < other_slot else "under"
