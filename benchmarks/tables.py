@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from benchmarks import machine
+from benchmarks.autograd.rows import autograd
 from benchmarks.backprop import rows as backprop
 from benchmarks.bptt import rows as bptt
 from benchmarks.contestants import ARCHITECTURES, PDPTOOL, optimised_c, peers
@@ -64,5 +65,5 @@ def tables(seed: int) -> dict[str, list[Row]]:
         "kernels": [on_kernel(row, kernel) for kernel in machine.kernels()[1:] for row in online],
         "threads": [on_two_threads(named[name], target) for name, target in threaded.items()],
         "programs": programs.programs(),
-        "autograd": backprop.autograd(),
+        "autograd": autograd(seed),
     }

@@ -118,21 +118,3 @@ def ensembles() -> list[Row]:
         )
         for mode in ("strain", "ptrain")
     ]
-
-
-def autograd() -> list[Row]:
-    elman = Job(6, 9, 6, sequences=20, checked_epochs=5)
-    cases = {
-        "elman": (elman, "Elman"),
-        "mu": (replace(elman, mu=0.4, clearval=0.2), "`mu` 0.4, `clearval` 0.2"),
-        "ptrain": (replace(elman, trainmode="ptrain"), "`ptrain`"),
-        "wdecay": (replace(elman, wdecay=1e-3), "weight decay"),
-        "cee": (replace(elman, errmeas="cee"), "cross-entropy"),
-        "jordan": (replace(JORDAN, sequences=20, checked_epochs=5), "Jordan, don't-care targets"),
-        "allen": (replace(ALLEN, sequences=20, checked_epochs=5), "hierarchical"),
-        "batch": (replace(W5, sequences=140, checked_epochs=5), "one update an epoch"),
-    }
-    return [
-        row(f"autograd-{name}", job, about=about, peers=peers("torch"))
-        for name, (job, about) in cases.items()
-    ]

@@ -14,6 +14,7 @@ from pdptool_py.errors import OptionError, PatternError, suggest
 from pdptool_py.model.values import Option
 from pdptool_py.running.results import TestResult
 from pdptool_py.sweeps.tables import Table
+from pdptool_py.text_tables import table_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -88,15 +89,14 @@ class Predictions:
         return ax
 
     def __repr__(self) -> str:
-        left = max(5, *map(len, self.contexts))
-        width = max(11, *map(len, self.symbols))
-        lines = ["  ".join([f"{'after':>{left}}", *(f"{s:^{width}}" for s in self.symbols)])]
-        for context, outputs, shares in zip(self.contexts, self.network, self.corpus, strict=True):
-            cells = (f"{a:.2f} ({b:.2f})" for a, b in zip(outputs, shares, strict=True))
-            lines.append(
-                "  ".join([f"{context or 'any':>{left}}", *(f"{c:^{width}}" for c in cells)])
+        rows = [
+            [context or "any", *map("{:.2f} ({:.2f})".format, outputs, shares)]
+            for context, outputs, shares in zip(
+                self.contexts, self.network, self.corpus, strict=True
             )
-        return "\n".join([*lines, "The network's mean output, and the corpus's share in brackets."])
+        ]
+        table = table_text([["after", *self.symbols], *rows], align=">^")
+        return f"{table}\nThe network's mean output, and the corpus's share in brackets."
 
 
 def predictions(result: TestResult, order: int | None = 1) -> Predictions:

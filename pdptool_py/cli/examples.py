@@ -1,4 +1,4 @@
-"""`pdptool examples`: copy the bundled examples into a folder."""
+"""`pdptool examples`: copy the bundled examples and the notebooks into a folder."""
 
 from __future__ import annotations
 
@@ -21,5 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
             print(f"{name:12}", *(line[2:] for line in lines if line.startswith("% ")))
         return 0
     files = sorted(x for x in EXAMPLES.iterdir() if x.is_file() and x.suffix != ".py")
-    write_all({arguments.folder / path.name: path.read_bytes() for path in files}, arguments.force)
+    files += sorted(EXAMPLES.glob("notebooks/*.ipynb"))
+    contents = {arguments.folder / path.relative_to(EXAMPLES): path.read_bytes() for path in files}
+    write_all(contents, arguments.force)
     return 0

@@ -14,6 +14,7 @@ from pdptool_py.errors import OptionError, require, suggest
 from pdptool_py.files import FilePath, naming_failures, replacing
 from pdptool_py.sweeps.grid import seeds_of
 from pdptool_py.sweeps.tables import Table, from_rows, write_csv
+from pdptool_py.text_tables import table_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,14 +47,9 @@ def in_brief(values: ArrayLike) -> str:
 
 
 def _markdown(table: Mapping[str, Iterable[Any]]) -> str:
-    columns = [
-        [name, *(_number(cell) if isinstance(cell, float) else str(cell) for cell in cells)]
-        for name, cells in table.items()
-    ]
-    widths = [max(3, *map(len, column)) for column in columns]
-    head, *rows = zip(*columns, strict=True)
-    lines = [head, tuple("-" * width for width in widths), *rows]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    rows = zip(*table.values(), strict=True)
+    cells = [[_number(cell) if isinstance(cell, float) else cell for cell in row] for row in rows]
+    return table_text([list(table), *cells], markdown=True)
 
 
 class Report:

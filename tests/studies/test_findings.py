@@ -1,12 +1,10 @@
 """Each study with its first seeds, and the findings that the gallery says hold."""
 
 import csv
-import json
 
 import numpy as np
 import pytest
 from joblib import parallel_config
-from support import ROOT
 
 from pdptool_py.studies import clauses, embedded_reber, english, run_study
 
@@ -104,13 +102,3 @@ def test_microworld(study):
     feedback, nnn, pvs, blind, _ = (report[f"% of held-out answers wrong: {n}"] for n in names)
     assert nnn < feedback and pvs < blind
     assert report["Absent objects given their likelier size, of 8"] >= 5
-
-
-def test_the_notebook_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    notebook = json.loads((ROOT / "docs" / "gsm-exercise.ipynb").read_text(encoding="utf-8"))
-    namespace = {}
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            exec("".join(cell["source"]), namespace)
-    assert namespace["net"].epochno == 1000

@@ -1,0 +1,1 @@
+"""Random networks, trained by the product and by PyTorch. Nothing here is timed."""
