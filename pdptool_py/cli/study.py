@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 import tempfile
 from pathlib import Path
 
@@ -22,6 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="study-results",
         metavar="DIR",
         help="the folder for tables and figures (default study-results)",
+    )
+    parser.add_argument(
+        "--precision", choices=("double", "single"), default="double", help="(default double)"
     )
     asking = parser.add_argument_group(
         "to question one trained network, in place of the microworld study"
@@ -45,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     with naming_failures(arguments.out):  # before minutes of training, not after
         Path(arguments.out).mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=arguments.out).close()
-    report = run_study(name, seeds)
+    report = run_study(name, seeds, precision=arguments.precision)
     print(report, flush=True)
     tables = report.save_tables(arguments.out)
     print(f"\nWrote {len(tables)} tables to {arguments.out}, as {name}-*.csv.", flush=True)
@@ -56,7 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _ask(questions: list[str], scene: str) -> int:
     from pdptool_py.studies import microworld
 
-    speaker = microworld.trained()
+    speaker = microworld.best()
     answers = [speaker.ask(question, scene) for question in questions]
     print(*answers, sep="\n")
+    print(f"It gets {speaker.percent_wrong():.1f}% of held-out questions wrong.", file=sys.stderr)
     return 0

@@ -44,9 +44,9 @@ def measure(net: pdp.Network) -> dict[str, float]:
     }
 
 
-def run(seeds: Seeds = 20) -> Report:
+def run(seeds: Seeds = 20, precision: str = "double") -> Report:
     report = Report("badiiguuu", "ba, dii, guuu (Elman 1990)", seeds)
-    sweep = pdp.sweep(build, seeds, nepochs=200, measure=measure)
+    sweep = pdp.sweep(build, seeds, {"precision": precision}, nepochs=200, measure=measure)
     report.compare("RMS error on consonants", sweep.summary["consonants"], "high")
     report.compare("RMS error on vowels", sweep.summary["vowels"], "low")
     report.compare("On consonants, of the bit that says 'consonant'", sweep.summary["feature"])

@@ -67,9 +67,13 @@ def measure(net: pdp.Network) -> dict[str, float]:
     return {name: percent_right(net, embeddings) for name, embeddings in sets.items()}
 
 
-def run(seeds: Seeds = 20, biases: Sequence[float] = (0.5, 0.7, 0.9)) -> Report:
+def run(
+    seeds: Seeds = 20, biases: Sequence[float] = (0.5, 0.7, 0.9), precision: str = "double"
+) -> Report:
     report = Report("embedded-reber", "Embedded strings (Servan-Schreiber et al. 1991)", seeds)
-    found = pdp.sweep(build, seeds, {"bias": biases}, measure=measure).summary
+    found = pdp.sweep(
+        build, seeds, {"bias": biases, "precision": precision}, measure=measure
+    ).summary
     curves = {}
     for bias in biases:
         published = "lost" if bias == 0.5 else "carried"

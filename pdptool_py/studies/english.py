@@ -13,6 +13,7 @@ from itertools import pairwise
 
 import pdptool_py as pdp
 from pdptool_py import grammars
+from pdptool_py.studies.methods import PUBLISHED, WITH_BPTT, use_bptt
 
 NAMES = ["john", "mary"]
 HUMANS = [*NAMES, "boy", "girl", "boys", "girls"]
@@ -31,6 +32,7 @@ MEANINGFUL = {  # who can do it, and to whom
 }
 ANYTHING = {verb: (NOUNS, [] if verb in HAVE_NO_OBJECT else NOUNS) for verb in VERBS}
 LRATES = (0.04, 0.02, 0.01, 0.003)
+ADAM_LRATES = (0.003, 0.003, 0.002, 0.001)
 SHARES = (0, 0.25, 0.5, 0.75)
 SENTENCES, EPOCHS = 10_000, 5
 
@@ -85,7 +87,7 @@ def corpora(seed: int, shares: tuple[float, ...], semantic: bool = False) -> lis
     return [grammar(p, semantic).sample(SENTENCES, s) for p, s in zip(shares, seeds, strict=True)]
 
 
-def build(seed: int) -> pdp.Network:
+def build(seed: int, method: str = PUBLISHED, **options: object) -> pdp.Network:
     """26-10-70-10-26, with a context that is never cleared."""
     net = pdp.Network("srn", "clauses", seed)
     net.add_pool("input", 26, "input", UNITS)
@@ -99,4 +101,7 @@ def build(seed: int) -> pdp.Network:
     net.connect("context", "hidden")
     net.settrainopts(errmeas="cee", momentum=0, wrange=2, clearval=-1, threads=1)
     net.settestopts(clearval=-1)
+    if method == WITH_BPTT:
+        use_bptt(net, ADAM_LRATES[0])
+    net.trainopts.update(options)
     return net

@@ -45,9 +45,9 @@ def measure(net: pdp.Network) -> dict[str, float]:
     return found
 
 
-def tests_of(seed: int) -> dict[int, pdp.TestResult]:
+def tests_of(net: pdp.Network, seed: int) -> dict[int, pdp.TestResult]:
     """One student's run through the exercise."""
-    net, results = pdp.example("gsm"), {}
+    results = {}
     net.setseed(seed)
     for epoch in EPOCHS:
         net.train(epoch - net.epochno)
@@ -55,9 +55,11 @@ def tests_of(seed: int) -> dict[int, pdp.TestResult]:
     return results
 
 
-def run(seeds: Seeds = 20) -> Report:
+def run(seeds: Seeds = 20, precision: str = "double") -> Report:
     report = Report("gsm", "The handbook's exercise: 21 strings of Reber's grammar", seeds)
-    sweep = pdp.sweep(pdp.example("gsm"), seeds, nepochs=1000, test_at=EPOCHS, measure=measure)
+    example = pdp.example("gsm")
+    example.settrainopts(precision=precision)
+    sweep = pdp.sweep(example, seeds, nepochs=1000, test_at=EPOCHS, measure=measure)
     tests = {
         name: np.array([run.tests[name] for run in sweep.runs]) for name in sweep.runs[0].tests
     }
@@ -78,7 +80,7 @@ def run(seeds: Seeds = 20) -> Report:
     }
     report.add_table("after-v", after_v, "What follows v: mean output (and the corpus's share)")
 
-    results = tests_of(report.seeds[0])
+    results = tests_of(example, report.seeds[0])
     for epoch, result in results.items():
         report.add_table(f"epoch-{epoch}", analysis.predictions(result, 2).table)
     report.add_table("time-course", {name: values.mean(axis=0) for name, values in tests.items()})

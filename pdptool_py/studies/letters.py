@@ -61,9 +61,9 @@ def measure(net: pdp.Network) -> dict[str, float]:
     return found | {"onset": rises[places[1:] == 0].mean(), "inside": rises[places[1:] > 0].mean()}
 
 
-def run(seeds: Seeds = 20) -> Report:
+def run(seeds: Seeds = 20, precision: str = "double") -> Report:
     report = Report("letters", "Letters in words (Elman 1990)", seeds)
-    sweep = pdp.sweep(build, seeds, nepochs=10, measure=measure)
+    sweep = pdp.sweep(build, seeds, {"precision": precision}, nepochs=10, measure=measure)
     for place in range(1, PLACES + 1):
         published = "high" if place == 1 else "falling"
         values = sweep.summary[f"letter {place}"]

@@ -39,17 +39,17 @@ def condition(architecture: str, others: np.ndarray) -> Condition:
     return Condition(architecture, reading=Reading(**changes), counts_words=counts_words)
 
 
-def scores_of(seed: int, presentations: int) -> list[tuple[float, int]]:
+def scores_of(seed: int, presentations: int, precision: str) -> list[tuple[float, int]]:
     """The % of answers wrong, and the absent objects that are given their likelier size."""
     architecture = TABLE_4[seed % len(TABLE_4)]
     conditions = {place: condition(architecture, others) for place, others in enumerate(GRID)}
-    outcomes = subject((seed + 1000) % 2**32, conditions, presentations).values()
+    outcomes = subject((seed + 1000) % 2**32, conditions, presentations, precision).values()
     return [(o.percent_wrong, np.sum(np.repeat(SIZES, 4) == o.recalled["size"])) for o in outcomes]
 
 
-def run(seeds: Seeds = 20, presentations: int = PRESENTATIONS) -> Report:
+def run(seeds: Seeds = 20, presentations: int = PRESENTATIONS, precision: str = "double") -> Report:
     report = Report("microworld-readings", "Readings of Allen (1988)", seeds)
-    scores = in_parallel(scores_of, [(seed, presentations) for seed in report.seeds])
+    scores = in_parallel(scores_of, [(seed, presentations, precision) for seed in report.seeds])
     wrong, sizes = np.array(scores).transpose(2, 0, 1)
     report.compare("% of held-out answers wrong, on our reading", wrong[:, 0], "23.5")
     report.compare("Absent objects given their likelier size, of 8", sizes[:, 0], "7")

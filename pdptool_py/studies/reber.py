@@ -85,10 +85,11 @@ def margin(net: pdp.Network) -> dict[str, float]:
     return {"margin": np.where(legal, over, -over).min()}
 
 
-def search(seed: int, tries: int) -> tuple[list[bool], pdp.Network]:
+def search(seed: int, tries: int, precision: str) -> tuple[list[bool], pdp.Network]:
     """Whether each network that passes the short test passes all tests; and the best network."""
     starts = [(seed * tries + k) % 2**32 for k in range(tries)]
-    sweep = pdp.sweep(build(seed, 3), starts, measure=margin, workers=1, progress=False)
+    grid = {"precision": precision}
+    sweep = pdp.sweep(build(seed, 3), starts, grid, measure=margin, workers=1, progress=False)
     margins = sweep.summary["margin"]
     passed = [sweep.runs[k].network for k in np.flatnonzero(margins > 0)]
     return [measure(net)["perfect"] == 1 for net in passed], sweep.runs[margins.argmax()].network
@@ -123,11 +124,12 @@ def measure(net: pdp.Network) -> dict[str, float]:
     }
 
 
-def run(seeds: Seeds = 20, tries: int = 200) -> Report:
+def run(seeds: Seeds = 20, tries: int = 200, precision: str = "double") -> Report:
     report = Report("reber", "Reber's grammar (Servan-Schreiber et al. 1988, 1991)", seeds)
-    passed, best = zip(*in_parallel(search, [(seed, tries) for seed in report.seeds]), strict=True)
+    jobs, grid = [(seed, tries, precision) for seed in report.seeds], {"precision": precision}
+    passed, best = zip(*in_parallel(search, jobs), strict=True)
     add_rates(report, passed, tries)
-    large = pdp.sweep(build, seeds, {"hidden": 15}, measure=measure)
+    large = pdp.sweep(build, seeds, {"hidden": 15, **grid}, measure=measure)
     firsts = {3: best[0], 15: large.runs[0].network}
     for title, found in [
         (f"3 hidden, best of {tries}", from_rows([*map(measure, best)])),
@@ -145,7 +147,8 @@ def run(seeds: Seeds = 20, tries: int = 200) -> Report:
         ]:
             report.compare(f"{title}: {what}", values, published if "best" in title else "")
 
-    tables = [analysis.predictions(n.test(), None) for n in pdp.sweep(build_on_21, seeds).networks]
+    nets = pdp.sweep(build_on_21, seeds, grid).networks
+    tables = [analysis.predictions(net.test(), None) for net in nets]
     for (prefix, letter), output in LENGTH_LIMIT.items():
         values = [table.only(prefix).network[0, UNITS.index(letter)] for table in tables]
         report.compare(f"21 strings: {letter} after {prefix[1:]}", values, str(output))

@@ -79,6 +79,17 @@ class Report:
         if caption:
             self._captions[name] = caption
 
+    def compare_methods(
+        self, methods: Mapping[str, Mapping[str, ArrayLike]], published: Mapping[str, str]
+    ) -> None:
+        """Add each method's measures. The first's are the main ones, and the rest get a table."""
+        main, *others = methods
+        for measure, values in methods[main].items():
+            self.compare(measure, values, published.get(measure, ""))
+        columns = {name: [*map(in_brief, methods[name].values())] for name in others}
+        if columns:
+            self.add_table("methods", {"Measure": [*methods[main]], **columns}, "By other methods")
+
     def add_figure(self, name: str, draw: Callable[..., object], *arguments: Any) -> None:
         """`draw(figure, *arguments)` is called when the figure is wanted."""
         self._drawings[name] = draw, arguments

@@ -53,9 +53,10 @@ def measure(net: pdp.Network) -> dict[str, float]:
     return found | {"taxonomy": all(map(tree_of(items).has_branch, groups))}
 
 
-def run(seeds: Seeds = 20) -> Report:
+def run(seeds: Seeds = 20, precision: str = "double") -> Report:
     report = Report("rumelhart", "Rumelhart's network (Rogers and McClelland 2004)", seeds)
     example = pdp.example("rumelhart")
+    example.settrainopts(precision=precision)
     sweep = pdp.sweep(example, seeds, nepochs=EPOCHS[-1], test_at=EPOCHS, measure=measure)
     curves = {name: np.array([run.tests[name] for run in sweep.runs]) for name in LEVELS}
     made = np.take(EPOCHS, [np.argmax(c >= c[:, -1:] / 2, axis=1) for c in curves.values()])

@@ -9,6 +9,7 @@ sentences is new.
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ import numpy as np
 
 import pdptool_py as pdp
 from pdptool_py import analysis, grammars
+from pdptool_py.studies.methods import PUBLISHED, WITH_BPTT, use_bptt
 from pdptool_py.studies.report import Report, Seeds
 
 if TYPE_CHECKING:
@@ -67,6 +69,21 @@ BRANCHES = {
     "verbs with an optional object": (KINDS["verb, optional object"], "largely"),
     "verbs that need an object": (KINDS["verb with object"], "largely"),
 }
+VERB_KINDS = {w: kind for kind, words in KINDS.items() if "verb" in kind for w in words.split()}
+WIDE_INPUTS = "input weights twice as wide"
+METHODS = (PUBLISHED, WIDE_INPUTS, WITH_BPTT)
+MEASURES = {  # each one's title, and what was published
+    "next word": ("RMS error per word, against the next word", "0.88, recalled"),
+    "true": ("RMS error per unit, against the probabilities", "0.053, recalled"),
+    "cosine": ("Cosine with the probabilities", "0.916, recalled"),
+    **{name: (f"A branch of just the {name}", said) for name, (_, said) in BRANCHES.items()},
+    "neighbours": ("% of verbs nearest to one of their kind (chance 35)", "largely"),
+    "apart": ("BOY and GIRL are separate branches", "yes"),
+    "roles": ("Their uses as subject form one branch", "one in each"),
+    "apart in role": ("They are separate within each role", "yes"),
+    "alike": ("Cosine of context's effects on the two", "similar"),
+}
+YES_OR_NO = (*BRANCHES, "apart", "roles", "apart in role")
 
 
 def corpus(
@@ -81,8 +98,12 @@ def stream(sentences: list[list[str]]) -> list[list[str]]:
     return [[word for sentence in sentences for word in sentence]]
 
 
-def build(seed: int, grammar: grammars.Grammar = GRAMMAR) -> pdp.Network:
+def build(seed: int, grammar: grammars.Grammar = GRAMMAR, method: str = PUBLISHED) -> pdp.Network:
     net = pdp.srn(UNITS, 150, seed=seed, lrate=0.1, momentum=0, clearval=-1)
+    if method == WIDE_INPUTS:
+        net.pool["hidden"].proj_from("input").weight *= 2
+    elif method == WITH_BPTT:
+        use_bptt(net, lrate=0.001)
     for use, sentences in zip(("train", "test"), corpus(seed, grammar), strict=True):
         net.loadpattern(stream(sentences), usefor=use)
     return net
@@ -109,6 +130,13 @@ def branches(net: pdp.Network) -> dict[str, float]:
     return {name: tree.has_branch(words.split()) for name, (words, _) in BRANCHES.items()}
 
 
+def verbs_near_their_kind(result: pdp.TestResult) -> float:
+    means = analysis.means_by(result["hidden"], result.symbol)
+    states, kinds = np.array([means[verb] for verb in VERB_KINDS]), np.array([*VERB_KINDS.values()])
+    nearest = np.linalg.norm(states[:, None] - states, axis=2).argsort(axis=1)[:, 1]
+    return float(100 * np.mean(kinds[nearest] == kinds))
+
+
 def measure(net: pdp.Network) -> dict[str, float]:
     result = net.test()
     true = GRAMMAR.probabilities(stream(corpus(net.seed)[1]), UNITS, unbroken=True)
@@ -120,6 +148,7 @@ def measure(net: pdp.Network) -> dict[str, float]:
         "next word": np.sqrt(result.pss.mean()),
         "true": np.sqrt(np.mean((result.output - true) ** 2)),
         "cosine": analysis.cosine(result.output, true).mean(),
+        "neighbours": verbs_near_their_kind(result),
         "apart": tree.has_branch(labels[: len(boys)]),
         "roles": tree.has_branch(label for label in labels if "." in label),
         "apart in role": tree.has_branch(labels[:6]) and tree.has_branch(labels[6:12]),
@@ -134,27 +163,23 @@ def pooled_tree(nets: list[pdp.Network]) -> analysis.Tree:
     return analysis.cluster(np.array(states) / np.sqrt(len(nets)), GRAMMAR.symbols)
 
 
-def run(seeds: Seeds = 20) -> Report:
+def run(seeds: Seeds = 20, methods: Sequence[str] = METHODS, precision: str = "double") -> Report:
     report = Report("sentences", "Simple sentences (Elman 1990)", seeds)
-    sweep = pdp.sweep(build, seeds, nepochs=6, measure=measure)
-    found = sweep.summary
-    report.compare(
-        "RMS error per word, against the next word", found["next word"], "0.88, recalled"
-    )
-    report.compare(
-        "RMS error per unit, against the probabilities", found["true"], "0.053, recalled"
-    )
-    report.compare("Cosine with the probabilities", found["cosine"], "0.916, recalled")
-    for name, (_, published) in BRANCHES.items():
-        report.compare(f"A branch of just the {name}", found[name] == 1, published)
-    report.compare("BOY and GIRL are separate branches", found["apart"] == 1, "yes")
-    report.compare("Their uses as subject form one branch", found["roles"] == 1, "one in each")
-    report.compare("They are separate within each role", found["apart in role"] == 1, "yes")
-    report.compare("Cosine of context's effects on the two", found["alike"], "similar")
-    control = pdp.sweep(partial(build, grammar=CONTROL), seeds, nepochs=6, measure=branches).summary
+    train = partial(pdp.sweep, seeds=seeds, grid={"precision": precision}, nepochs=6)
+    sweeps = {name: train(partial(build, method=name), measure=measure) for name in methods}
+    found = {
+        method: {
+            title: each.summary[name].astype(bool if name in YES_OR_NO else float)
+            for name, (title, _) in MEASURES.items()
+        }
+        for method, each in sweeps.items()
+    }
+    report.compare_methods(found, dict(MEASURES.values()))
+    control = train(partial(build, grammar=CONTROL), measure=branches).summary
     for name in ("nouns", "animate nouns"):
         report.compare(f"Categories not nested: a branch of the {name}", control[name] == 1)
 
+    sweep = sweeps[methods[0]]
     net = sweep.runs[0].network
     result = net.test()
     tokens = boys_and_girls(net, result)

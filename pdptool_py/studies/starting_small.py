@@ -4,22 +4,24 @@ Each regime has four phases of equal length, with the same learning rates, and t
 Staged input has 0, 25, 50, then 75% complex sentences. Limited memory has 75% throughout, and its
 context is cleared every 3 or 4 words, then 4 or 5, then 6 or 7, then never. The test is on new
 sentences, 75% complex. Short ones recur by chance, so those never trained on are also scored alone.
+The variants look for conditions, all without semantics, in which staged input helps.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import pdptool_py as pdp
 from pdptool_py import analysis, grammars
-from pdptool_py.studies import english
+from pdptool_py.studies import english, methods
 from pdptool_py.studies.parallel import in_parallel
-from pdptool_py.studies.report import Report, Seeds
+from pdptool_py.studies.report import Report, Seeds, in_brief
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,19 +35,40 @@ PUBLISHED = {
 }
 
 
+@dataclass(frozen=True)
+class Setting:
+    semantic: bool = False
+    complex_share: float = 0.75  # at the end, and in the test
+    lrates: tuple[float, ...] = english.LRATES
+    method: str = methods.PUBLISHED
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+VARIANTS = {
+    "only complex sentences at the end": Setting(complex_share=1),
+    "that, and weights within 0.1 of 0": Setting(complex_share=1, options={"wrange": 0.2}),
+    "squared error, and momentum": Setting(
+        lrates=(0.1, 0.1, 0.06, 0.06), options={"errmeas": "sse", "momentum": 0.9, "wrange": 1}
+    ),
+    "a constant learning rate": Setting(lrates=(0.02,) * 4),
+    methods.WITH_BPTT: Setting(lrates=english.ADAM_LRATES, method=methods.WITH_BPTT),
+}
+
+
 @cache
-def test_set(semantic: bool) -> tuple[list[list[str]], pdp.Patterns, np.ndarray]:
-    grammar = english.grammar(0.75, semantic)
+def test_set(share: float, semantic: bool) -> tuple[list[list[str]], pdp.Patterns, np.ndarray]:
+    grammar = english.grammar(share, semantic)
     sentences = grammar.sample(1000, seed=0)
     patterns = pdp.Patterns.from_symbols(sentences, english.UNITS)
     return sentences, patterns, grammar.probabilities(sentences, english.UNITS)
 
 
-def learner(seed: int, semantic: bool, regime: str) -> dict[str, np.ndarray]:
+def learner(seed: int, setting: Setting, regime: str, precision: str) -> dict[str, np.ndarray]:
     """Train one network. Gives its divergence from the grammar at each epoch, and at the end."""
-    shares = english.SHARES if regime == "staged input" else (0.75,) * 4
+    share, semantic = setting.complex_share, setting.semantic
+    shares = tuple(share * (phase / 3 if regime == "staged input" else 1) for phase in range(4))
     corpora, stages = english.corpora(seed, shares, semantic), []
-    for phase, (corpus, lrate) in enumerate(zip(corpora, english.LRATES, strict=True)):
+    for phase, (corpus, lrate) in enumerate(zip(corpora, setting.lrates, strict=True)):
         if regime == "limited memory" and phase < len(SPANS):
             stream = [".", *(word for sentence in corpus for word in sentence[1:])]
             pieces = grammars.limit_memory(stream, SPANS[phase], seed)
@@ -53,24 +76,33 @@ def learner(seed: int, semantic: bool, regime: str) -> dict[str, np.ndarray]:
         else:
             stages.append(grammars.Stage(corpus, english.EPOCHS, lrate=lrate, clearval=-1))
 
-    sentences, patterns, true = test_set(semantic)
+    sentences, patterns, true = test_set(share, semantic)
 
     def bits(net: pdp.Network) -> np.ndarray:
         return analysis.divergence(net.test(patterns, record=["output"]).output, true)
 
-    net = english.build(seed)
+    net = english.build(seed, setting.method, precision=precision, **setting.options)
     table = grammars.train_in_stages(net, stages, lambda net: {"bits": bits(net).mean()})
     seen = {tuple(sentence) for corpus in corpora for sentence in corpus}
     is_new = np.repeat([tuple(sentence) not in seen for sentence in sentences], patterns.lengths)
     return {"curve": table["bits"], "all": table["bits"][-1], "new": bits(net)[is_new].mean()}
 
 
-def run(seeds: Seeds = 20, languages: Sequence[str] = tuple(LANGUAGES)) -> Report:
+def run(
+    seeds: Seeds = 20,
+    languages: Sequence[str] = tuple(LANGUAGES),
+    variants: Sequence[str] = tuple(VARIANTS),
+    precision: str = "double",
+) -> Report:
     report = Report("starting-small", "Starting small (Elman 1993; Rohde and Plaut 1999)", seeds)
     conditions = list(product(languages, REGIMES))
-    jobs = [(seed, LANGUAGES[name], regime) for name, regime in conditions for seed in report.seeds]
+    settings = {name: Setting(semantic) for name, semantic in LANGUAGES.items()} | VARIANTS
+    everything = [*conditions, *product(variants, REGIMES[:2])]
+    jobs = [
+        (s, settings[name], regime, precision) for name, regime in everything for s in report.seeds
+    ]
     runs = iter(in_parallel(learner, jobs))
-    found = {condition: [next(runs) for _ in report.seeds] for condition in conditions}
+    found = {condition: [next(runs) for _ in report.seeds] for condition in everything}
 
     def scores(language: str, regime: str, name: str) -> np.ndarray:
         return np.array([each[name] for each in found[language, regime]])
@@ -82,6 +114,16 @@ def run(seeds: Seeds = 20, languages: Sequence[str] = tuple(LANGUAGES)) -> Repor
         if regime != REGIMES[0]:
             helps = ours < scores(language, REGIMES[0], "all")
             report.compare(f"{name}: beats starting complex", helps, PUBLISHED[language])
+
+    rows = []
+    for name in variants:
+        complex_first, staged = (scores(name, regime, "all") for regime in REGIMES[:2])
+        cells = map(in_brief, (complex_first, staged, staged < complex_first))
+        rows.append(
+            dict(zip(("Variant", *REGIMES[:2], "Staged wins"), (name, *cells), strict=True))
+        )
+    if rows:
+        report.add_table("variants", rows, "Bits lost per word in other conditions: mean (SD)")
 
     curves = {condition: scores(*condition, "curve") for condition in conditions}
     means = {", ".join(condition): curve.mean(axis=0) for condition, curve in curves.items()}

@@ -37,9 +37,9 @@ def error_by_position(net: pdp.Network, cycle: int) -> np.ndarray:
     return np.sqrt(np.bincount(places, result.pss) / np.bincount(places))
 
 
-def run(seeds: Seeds = 20) -> Report:
+def run(seeds: Seeds = 20, precision: str = "double") -> Report:
     report = Report("temporal-xor", "Temporal XOR (Elman 1990)", seeds)
-    nets = pdp.sweep(build, seeds, nepochs=600).networks
+    nets = pdp.sweep(build, seeds, {"precision": precision}, nepochs=600).networks
     first, second, third = np.transpose([error_by_position(net, 3) for net in nets])
     report.compare("RMS error, first bit", first, "high")
     report.compare("RMS error, second bit", second, "high")

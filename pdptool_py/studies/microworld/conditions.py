@@ -62,7 +62,7 @@ def recalled(net: pdp.Network, world: World, feature: str) -> list[str]:
 
 
 def subject(
-    seed: int, conditions: Mapping[Any, Condition], presentations: int
+    seed: int, conditions: Mapping[Any, Condition], presentations: int, precision: str
 ) -> dict[Any, Outcome]:
     world_for, coded, found = cache(World), cache(World.patterns), {}
     for name, condition in conditions.items():
@@ -72,7 +72,7 @@ def subject(
             tested = list(dict.fromkeys(filter(condition.dropped, training + world.transfer)))
             training = [question for question in training if not condition.dropped(question)]
         net = networks.network(condition.architecture, seed)
-        net.settrainopts(threads=1, **condition.options)
+        net.settrainopts(threads=1, precision=precision, **condition.options)
         patterns = net.loadpattern(coded(world, tuple(training), bits), usefor="train")
         epoch = patterns.nsteps if condition.counts_words else len(patterns)
         net.train(round(presentations / epoch), progress=False)

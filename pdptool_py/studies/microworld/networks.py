@@ -6,13 +6,14 @@ presentations in questions, to the nearest epoch, and start weights within 0.5 o
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 import pdptool_py as pdp
 from pdptool_py.errors import suggest
-from pdptool_py.studies.microworld.world import Question, World, read_scene
+from pdptool_py.studies.microworld.world import Question, Reading, World, read_scene
 
 PRESENTATIONS = 200_000
 TABLE_4 = ("NNN", "PNN", "NVN", "PVN", "NNS", "PNS", "NVS", "PVS")
@@ -76,24 +77,44 @@ class Speaker:
     network: pdp.Network
     world: World
 
+    def _answers(self, questions: Sequence[Question]) -> list[str]:
+        """For each, the answer whose code is nearest to the network's output."""
+        outputs, _ = final_outputs(self.network, self.world.patterns(questions))
+        words, codes = zip(*self.world.answers.items(), strict=True)
+        return [words[np.sum((np.array(codes) - row) ** 2, axis=1).argmin()] for row in outputs]
+
     def ask(self, question: str, scene: str = "") -> str:
-        """The answer whose code is nearest to the network's output."""
         words = tuple(question.lower().strip().rstrip("?.!").split())
         if not words:
             raise pdp.PatternError("Ask a question, such as 'what do you see'.")
-        patterns = self.world.patterns([Question(words, read_scene(scene), "")])
-        (output,), _ = final_outputs(self.network, patterns)
-        answers = self.world.answers
-        return min(answers, key=lambda answer: np.sum((answers[answer] - output) ** 2))
+        return self._answers([Question(words, read_scene(scene), "")])[0]
+
+    def percent_wrong(self) -> float:
+        """Of 500 questions about scenes, none of which it was trained on."""
+        right = [question.answer for question in self.world.large]
+        return float(100 * np.mean(np.not_equal(self._answers(self.world.large), right)))
+
+
+def _taught(net: pdp.Network, world: World, presentations: int) -> Speaker:
+    net.loadpattern(world.patterns(world.training), usefor="train")
+    net.loadpattern(world.patterns(world.large), usefor="test")
+    net.train(round(presentations / len(world.training)))
+    return Speaker(net, world)
 
 
 def trained(
     architecture: str = "PNS", seed: int = 1, presentations: int = PRESENTATIONS
 ) -> Speaker:
-    """Train one network, by default of the kind that does best. It tests on held-out questions."""
+    """Train one of Allen's networks in his way. It tests on held-out questions."""
     net = network(architecture, seed)
-    world = World(net.seed)
-    net.loadpattern(world.patterns(world.training), usefor="train")
-    net.loadpattern(world.patterns(world.large), usefor="test")
-    net.train(round(presentations / len(world.training)))
-    return Speaker(net, world)
+    return _taught(net, World(net.seed), presentations)
+
+
+def best(seed: int = 1) -> Speaker:
+    """The best that we can train in a few seconds: by BPTT and Adam, on far more scenes."""
+    net = network("NNN", seed)
+    net.pool["hidden"].actfunction = "tanh"
+    net.settrainopts(bptt=1, optimizer="adam", lrate=0.003, lgrain="sequence", lgrainsize=32)
+    net.settrainopts(errmeas="cee", mu=0)
+    reading = Reading(second_agrees=False, feature_weight=1, inputs=20_000)
+    return _taught(net, World(net.seed, reading), 1_000_000)

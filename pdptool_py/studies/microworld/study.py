@@ -90,12 +90,13 @@ def run(
     seeds: Seeds = 20,
     conditions: Sequence[str] = tuple(CONDITIONS),
     presentations: int = networks.PRESENTATIONS,
+    precision: str = "double",
 ) -> Report:
     report = Report("microworld", "Questions about a microworld (Allen 1988)", seeds)
     for name in set(conditions).difference(CONDITIONS):
         raise pdp.OptionError(f"There is no condition {name!r}. {suggest(name, CONDITIONS)}")
     chosen = {name: CONDITIONS[name] for name in conditions}
-    runs = in_parallel(subject, [(seed, chosen, presentations) for seed in report.seeds])
+    runs = in_parallel(subject, [(seed, chosen, presentations, precision) for seed in report.seeds])
     found = {name: [each[name] for each in runs] for name in chosen}
     wrong = {name: np.array([each.percent_wrong for each in found[name]]) for name in found}
     for name, condition in chosen.items():
