@@ -103,7 +103,7 @@ def build(seed: int, grammar: grammars.Grammar = GRAMMAR, method: str = PUBLISHE
     if method == WIDE_INPUTS:
         net.pool["hidden"].proj_from("input").weight *= 2
     elif method == WITH_BPTT:
-        use_bptt(net, lrate=0.001)
+        use_bptt(net, lrate=0.0003)
     for use, sentences in zip(("train", "test"), corpus(seed, grammar), strict=True):
         net.loadpattern(stream(sentences), usefor=use)
     return net

@@ -1,4 +1,5 @@
 import csv
+import re
 
 import pytest
 
@@ -25,9 +26,12 @@ def test_a_study_prints_and_saves(tmp_path, capsys):
     assert (tmp_path / "study-results" / "temporal-xor-errors.png").exists()
 
 
-def test_a_question_is_answered(capsys):
-    assert main(["study", "microworld", "--ask", "repeat cup", "--scene", "big red cup"]) == 0
-    assert capsys.readouterr().out == "cup\n"
+def test_a_question_is_answered_with_the_error_rate(capsys):
+    words = ["--ask", "what color is the dog", "--scene", "big red cup, -, small blue dog"]
+    assert main(["study", "microworld", *words]) == 0
+    said = capsys.readouterr()
+    assert said.out == "blue\n"
+    assert float(re.search(r"([\d.]+)% of held-out", said.err)[1]) < 8
 
 
 @pytest.mark.parametrize(

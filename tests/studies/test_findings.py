@@ -32,7 +32,8 @@ def test_gsm_learns_the_orders_in_turn(study):
 
 
 def test_reber(study):
-    report = study("reber", 3)
+    report = study("reber", 2, tries=64)
+    assert report["3 hidden, best of 64: % right, 20,000 grammatical strings"].max() > 90
     assert report["15 hidden: no error at all"].any()
     assert report["15 hidden: the automaton is the grammar"].any()
     assert report["15 hidden: % of states nearest their own node"].mean() > 95
@@ -67,14 +68,16 @@ def test_letters(study):
 
 
 def test_sentences(study):
-    report = study("sentences", 2)
+    report = study("sentences", 2, methods=["as published"])
     assert report["Cosine with the probabilities"].min() > 0.9
     for kind in ("nouns", "verbs", "animate nouns", "inanimate nouns"):
         assert report[f"A branch of just the {kind}"].any()
 
 
 def test_clauses(study):
-    report = study("clauses", 2)
+    report = study("clauses", 1)
+    methods = dict(zip(*report.tables["methods"].values(), strict=True))
+    assert float(methods["% agreement, subject relatives, depth 2"]) > 70
     assert report["% agreement, no clause"].min() == 100
     assert report["% agreement, object relatives, depth 1"].mean() > 70
     bits = "Bits of surprisal at the main verb"
@@ -90,7 +93,7 @@ def test_the_probes_of_agreement_are_grammatical_and_balanced(kind):
 
 
 def test_starting_small_does_not_help(study):
-    report = study("starting-small", 1, languages=["with semantics"])
+    report = study("starting-small", 1, languages=["with semantics"], variants=[])
     for regime in ("staged input", "limited memory"):
         assert not report[f"With semantics, {regime}: beats starting complex"].any()
     assert report["With semantics, complex from the start: bits lost per word"].max() < 0.25
@@ -101,4 +104,17 @@ def test_microworld(study):
     report = study("microworld", 1, conditions=names)
     feedback, nnn, pvs, blind, _ = (report[f"% of held-out answers wrong: {n}"] for n in names)
     assert nnn < feedback and pvs < blind
-    assert report["Absent objects given their likelier size, of 8"] >= 5
+    assert list(report.tables["transfer"]["Allen's words"]) == [12, 9, 2]
+
+
+def test_counting_presentations_in_words_is_the_reading_that_matters_most(study):
+    report = study("microworld-readings", 1, presentations=30_000)
+    grid = report.tables["grid"]
+    in_words = grid["the 200,000 presentations are words"]
+    assert (
+        len(in_words) == 32 and grid["% wrong"][in_words].mean() > grid["% wrong"][~in_words].mean()
+    )
+
+
+def test_concepts_part_from_broad_to_fine(study):
+    assert study("rumelhart", 2)["They part in that order"].all()

@@ -3,8 +3,8 @@ import pytest
 
 import pdptool_py as pdp
 from pdptool_py.studies import microworld
-from pdptool_py.studies.microworld import networks, study
-from pdptool_py.studies.microworld.world import BIG, OBJECTS, RED, SLOTS, Thing, read_scene
+from pdptool_py.studies.microworld import conditions, networks, study
+from pdptool_py.studies.microworld.world import BIG, OBJECTS, RED, SLOTS, Reading, Thing, read_scene
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +28,14 @@ def test_features_have_the_proportions_of_table_1(speaker):
     for name, red, big in zip(OBJECTS, RED, BIG, strict=True):
         own = [(each.color == "red", each.size == "big") for each in things if each.object == name]
         np.testing.assert_allclose(np.mean(own, axis=0), [red, big], atol=0.07)
+
+
+def test_the_corpus_follows_allens_sentence_on_second_objects_and_his_count(speaker):
+    questions = set(speaker.world.training + speaker.world.transfer)
+    assert 25 < sum(map(study.is_car_red, questions)) < 57  # he had 41
+    for words, scene, _ in questions:
+        if words[:2] == ("what", "color"):
+            assert len({thing.color for thing in scene if thing}) == 1
 
 
 def true_answer(words, scene):
@@ -54,7 +62,7 @@ def true_answer(words, scene):
 
 
 def test_every_answer_is_true_of_its_scene():
-    world = microworld.World(2, kinds=True)
+    world = microworld.World(2, Reading(kinds=True, second_agrees=False, adjacent=True))
     for words, scene, answer in world.training + world.large:
         assert true_answer(words, scene) == answer, (words, scene)
 
@@ -76,8 +84,8 @@ def test_the_architectures_have_allens_pools():
 
 
 def test_every_condition_runs():
-    found = study.subject(1, list(study.CONDITIONS), presentations=0)
-    assert all(each["% words"] > 50 for each in found.values())
+    found = conditions.subject(1, study.CONDITIONS, 0, "double")
+    assert all(each.percent_wrong > 50 for each in found.values())
 
 
 def test_a_trained_network_answers_in_words(speaker):

@@ -40,6 +40,7 @@ ARCHITECTURES = {
             ("hidden", 30, ["scene", "word_hidden"]),
         ],
     ),
+    "deep": ("hidden", [*_hierarchical("NNN", 64), ("top", 64, ["hidden"])]),  # ours
 }
 
 
@@ -49,7 +50,7 @@ def network(architecture: str, seed: int) -> pdp.Network:
             f"There is no architecture {architecture!r}. {suggest(architecture, ARCHITECTURES)}"
         )
     copied, layers = ARCHITECTURES[architecture]
-    layers = [*layers, ("answer", 5, ["hidden"])]
+    layers = [*layers, ("answer", 5, [layers[-1][0]])]
     net = pdp.Network("srn", architecture, seed)
     net.add_pool("scene", 15, "input")
     net.add_pool("word", 6, "input")
@@ -110,11 +111,15 @@ def trained(
     return _taught(net, World(net.seed), presentations)
 
 
-def best(seed: int = 1) -> Speaker:
-    """The best that we can train in a few seconds: by BPTT and Adam, on far more scenes."""
-    net = network("NNN", seed)
-    net.pool["hidden"].actfunction = "tanh"
-    net.settrainopts(bptt=1, optimizer="adam", lrate=0.003, lgrain="sequence", lgrainsize=32)
-    net.settrainopts(errmeas="cee", mu=0)
-    reading = Reading(second_agrees=False, feature_weight=1, inputs=20_000)
-    return _taught(net, World(net.seed, reading), 1_000_000)
+def best(seed: int = 1, inputs: int = 40_000) -> Speaker:
+    """The best that we can train in seconds: rectified units, BPTT, Adam and many more scenes."""
+    net = network("deep", seed)
+    net.pool["hidden"].actfunction = net.pool["top"].actfunction = "relu"
+    net.settrainopts(bptt=1, lgrain="sequence", lgrainsize=32, errmeas="cee", mu=0)
+    net.settrainopts(optimizer="adam", lrate=0.003)
+    # Users ask about any scene, so a second object is not made to agree with the first.
+    reading = Reading(second_agrees=False, feature_weight=1, repeats=False, inputs=inputs)
+    speaker = _taught(net, World(net.seed, reading), 25 * inputs)
+    net.settrainopts(lrate=0.0005)
+    net.train(8)
+    return speaker
