@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.backprop.job import Job
-from benchmarks.backprop.rows import W1, W3, W4
+from benchmarks.backprop.rows import W1, W3, W4, W5
 from benchmarks.contestants import Contestant
 from benchmarks.race import Pace, in_turns
 from benchmarks.report import Line, verdict
@@ -77,6 +77,33 @@ def call_overhead(pace: Pace) -> float:
     pdp.example("gsm")
     looped, long = compare(example_calls, partial(example_calls, 1), pace)
     return 1e6 * (looped - long)
+
+
+def chosen_step(pace: Pace) -> float:
+    import pdptool_py as pdp
+
+    def present(count: int) -> None:
+        for _ in range(count):
+            net.present("t")
+
+    net = pdp.example("gsm")
+    return 1e6 * compare(present, present, pace)[0]
+
+
+def lesion_study(frompool: str | None, pace: Pace) -> float:
+    import pdptool_py as pdp
+
+    def studies(count: int) -> None:
+        for _ in range(count):
+            pdp.lesion_study(net, "hidden", [0.2], samples=100, frompool=frompool, seed=1)
+
+    def tests(count: int) -> None:
+        for _ in range(100 * count):
+            net.test(record=())
+
+    net = runner(W5).net
+    study, plain = compare(studies, tests, pace)
+    return study / plain
 
 
 def log_cost(pace: Pace) -> float:
@@ -188,6 +215,12 @@ MEMORY = (
 # "No slower" is held to 10%, which is about how much two timings of one thing can differ.
 COSTS = [
     Cost("call", "One gsm epoch a call, less one long run", call_overhead, "{:.1f} µs", 5),
+    Cost("step", "`present` in gsm, with its arithmetic", chosen_step, "{:.1f} µs", 5),
+    *(
+        Cost(f"lesion-{cut}", "100 lesions of W5, over 100 tests", measure, RATIO, 1.3)
+        for cut, frompool in {"units": None, "links": "input"}.items()
+        for measure in [partial(lesion_study, frompool)]
+    ),
     Cost("log", "W3 with an epoch log, over W3 without", log_cost, RATIO, 1.1),
     *(
         Cost(f"ordinary-{name}", "Ordinary mode over fast", partial(ordinary_mode, job), RATIO, 1.1)
@@ -202,7 +235,11 @@ COSTS = [
     Cost("million", "Growth of memory over a million calls", million_calls, "{:.1f} MB", 1),
     Cost("import", "Importing pdptool_py, less importing NumPy", import_time, "{:.3f} s", 0.1),
     Cost(
-        "sweep-run", "A sweep of W1 with one epoch and a test, per run", sweep_overhead, "{:.2f} ms"
+        "sweep-run",
+        "A sweep of W1 with one epoch and a test, per run",
+        sweep_overhead,
+        "{:.2f} ms",
+        0.3,
     ),
     Cost(
         "sweep-start", "Starting two workers, once per program", workers_start, "{:.2f} s", cores=2

@@ -8,7 +8,7 @@ from benchmarks import machine
 from benchmarks.autograd.rows import autograd
 from benchmarks.backprop import rows as backprop
 from benchmarks.bptt import rows as bptt
-from benchmarks.contestants import ARCHITECTURES, PDPTOOL, optimised_c, peers
+from benchmarks.contestants import ARCHITECTURES, PDPTOOL, Contestant, optimised_c, peers
 from benchmarks.programs import rows as programs
 from benchmarks.race import Row
 
@@ -49,20 +49,39 @@ def on_two_threads(row: Row, target: float | None) -> Row:
     )
 
 
+def against_loops(row: Row, loop: str, others: str) -> Row:
+    def forced(name: str, label: str) -> Contestant:
+        return replace(PDPTOOL, label=label, settings=(("loop", name),))
+
+    return replace(
+        row,
+        name=f"{row.name}-{loop}",
+        ours=forced(loop, "Its own loop"),
+        peers=tuple(forced(name, f"`{name}`") for name in others.split()),
+        target=None,
+    )
+
+
 def tables(seed: int) -> dict[str, list[Row]]:
     online, large = backprop.workloads(), backprop.large()
     workloads = [*online, *bptt.workloads(), *programs.workloads()]
-    named = {row.name: row for row in (*workloads, *large)}
+    shapes = [*backprop.shapes(seed), *backprop.options()]
+    named = {row.name: row for row in (*workloads, *large, *shapes)}
     threaded = {"W4": None, "W5": 1.7, "R3": 1.7, "R5": 1.7, "H1000": None}
     testing, ensembles = backprop.testing(), backprop.ensembles()
     return {
         "double": workloads,
         "single": [in_single(row, SINGLE_TARGETS.get(row.name, 2)) for row in workloads],
-        "shapes": [*backprop.shapes(seed), *backprop.options()],
+        "shapes": shapes,
         "large": large,
         "testing": [*testing, *(in_single(row, 2) for row in testing)],
         "ensembles": [*ensembles, *(in_single(row, 12) for row in ensembles)],
         "kernels": [on_kernel(row, kernel) for kernel in machine.kernels()[1:] for row in online],
+        "loops": [
+            against_loops(ensembles[0], "lanes", "general online narrow"),
+            *(against_loops(named[name], "narrow", "general online") for name in ("W1", "tiny3")),
+            *(against_loops(named[name], "online", "general") for name in ("W2", "W3", "W4")),
+        ],
         "threads": [on_two_threads(named[name], target) for name, target in threaded.items()],
         "programs": programs.programs(),
         "autograd": autograd(seed),

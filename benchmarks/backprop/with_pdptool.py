@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import warnings
+
 import numpy as np
 
 import pdptool_py as pdp
 from benchmarks.backprop.job import Job, OneByOne, outcome
 from pdptool_py.running.together import train_together
 
-OPTIONS = ("lrate", "momentum", "wdecay", "errmeas", "trainmode", "lgrain")
+OPTIONS = ("lrate", "momentum", "wdecay", "errmeas", "trainmode", "lgrain", "precision")
+# W4 keeps PDPTool's rule, under which so many outputs do collapse.
+warnings.filterwarnings("ignore", "The outputs have collapsed")
 
 
 def patterns_of(job: Job) -> pdp.Patterns:
@@ -42,8 +46,6 @@ def network_of(job: Job) -> pdp.Network:
         for projection, part in zip(net.pool[name].proj, parts, strict=True):
             projection.weight = part
     net.settrainopts(**{name: getattr(job, name) for name in OPTIONS})
-    if job.precision != "double":
-        net.settrainopts(precision=job.precision)
     net.loadpattern(patterns_of(job), usefor="both")
     return net
 

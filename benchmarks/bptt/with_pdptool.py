@@ -41,11 +41,10 @@ class Runner:
             lrate=job.lrate,
             momentum=MOMENTUM,
             clearval=CLEARVAL,
+            precision=job.precision,
             fastrun=True,
             **{"threads": 1} | options,
         )
-        if job.precision != "double":
-            net.settrainopts(precision=job.precision)
         net.loadpattern(patterns_of(job))
 
     def run(self, epochs: int) -> None:

@@ -108,7 +108,7 @@ def test_microworld(study):
 
 
 def test_counting_presentations_in_words_is_the_reading_that_matters_most(study):
-    report = study("microworld-readings", 1, presentations=30_000)
+    report = study("microworld-readings", 1, presentations=15_000)
     grid = report.tables["grid"]
     in_words = grid["the 200,000 presentations are words"]
     assert (

@@ -8,7 +8,7 @@ from pdptool_py.cli import main
 
 # What each notebook's text tells the class that it will find.
 FINDINGS = {
-    "iac": "(ken := probe({'Ken': 1}, 500))['in20s'][99] > 0 < ken['in30s'][-1] > ken['in20s'][-1]",
+    "iac": "longer['age'][99].argmax() == 0 and longer['age'][-1].argmax() == 1",
     "cs": "np.mean(goodness > 6.3) > 0.9",
     "pa": "chances[5][0] < 0.5 < chances[-1][0]",
     "bp": "analysis.cluster(result['representation'], items).has_branch(['robin', 'canary'])",
