@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import warnings
 from pathlib import Path
 
@@ -150,3 +153,15 @@ def test_lines_that_pyplot_drew_are_in_the_legend_and_the_order_of_colours(run):
     source = "plot(1:2); hold on; drawnow; plot(1:2); legend('a', 'b', 'c'); shg; close"
     run(source, hooks={"drawnow": lambda _: plt.plot([1, 2]), "shg": look})
     assert_allclose(seen, [(0, 0.447, 0.741), (0.85, 0.325, 0.098), (0.929, 0.694, 0.125)])
+
+
+def test_a_port_saves_its_figures_when_python_exits(tmp_path):
+    port = "from pdptool_py.matlab import runtime as ml\nml.rng(1)\nml.bar(ml.rand(1, 3))\n"
+    (tmp_path / "port.py").write_text(port, encoding="utf-8")
+    subprocess.run(
+        [sys.executable, "port.py"],
+        cwd=tmp_path,
+        env=os.environ | {"MPLBACKEND": "agg"},
+        check=True,
+    )
+    assert (tmp_path / "port_figure1.png").exists()

@@ -86,6 +86,8 @@ class Options:
 
     def __init__(self, start: int, /, *flags: str, **named: Value) -> None:
         self.start, self.flags, self.named = start, flags, named
+        self.defaults: dict[str, Value] = dict.fromkeys(flags, False)
+        self.defaults |= {x: y[0] if isinstance(y, tuple) else y for x, y in named.items()}
 
     def __call__(self, *literals: str | float | None) -> None:
         rest = iter(literals[self.start :])
@@ -103,9 +105,7 @@ class Options:
 
     def read(self, arguments: Sequence[Value]) -> tuple[list[Value], dict[str, Value]]:
         """The arguments that are not options, and each option's value. A flag's is a bool."""
-        chosen: dict[str, Value] = dict.fromkeys(self.flags, False)
-        chosen |= {x: y[0] if isinstance(y, tuple) else y for x, y in self.named.items()}
-        others, rest = [], iter(arguments)
+        chosen, others, rest = self.defaults.copy(), [], iter(arguments)
         for word in rest:
             if not (isinstance(word, str) and word):
                 others.append(word)

@@ -241,6 +241,8 @@ def shape(value: Value) -> tuple[int, ...]:
 def count(value: Value) -> int:
     if isinstance(value, np.ndarray):
         return value.size
+    if type(value) in PLAIN_NUMBERS:
+        return 1
     return len(value) if isinstance(value, str | list) else math.prod(shape(value))
 
 

@@ -166,7 +166,8 @@ def _put_field(target: Value, name: str, rest: Sequence[Value]) -> Value:
     if _is_blank(target):
         target = Struct()
     elif not isinstance(target, Struct):
-        if owner := target if isinstance(target, Handle) else numbered(target):
+        owner = target if isinstance(target, Handle) else numbered(target)
+        if owner is not None and type(owner) is not Map:
             setattr(owner, name, _inner(getattr(owner, name) if len(rest) > 1 else None, rest))
             return target
         size = size_text(shape(target))

@@ -29,6 +29,8 @@ from pdptool_py.matlab.library import (
     signals,
     smoothing,
     special,
+    spectra,
+    spreadsheets,
     statistics,
     streams,
     strings,

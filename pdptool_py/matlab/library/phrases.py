@@ -52,7 +52,7 @@ def occurrences(value: Value, pattern: Value) -> Value:
     return np.array(for_each(value, lambda word: len(re.findall(_either(pattern), word))), float)
 
 
-@function(strings="returned", most_outputs=1, **PLAIN)
+@function(strings="returned", most_outputs=1, pure=True)
 def split(value: Value, marks: Value = None) -> Value:
     rows = [re.split(r"\s+" if marks is None else _either(marks), word) for word in texts(value)]
     if len(set(map(len, rows))) > 1:

@@ -1,7 +1,8 @@
-"""Picture files. Their bytes become doubles from 0 to 255, as there are no integer types here."""
+"""Pictures. A file's bytes become doubles from 0 to 255, as there are no integer types here."""
 
 from __future__ import annotations
 
+import math
 import os
 import warnings
 from pathlib import Path
@@ -10,19 +11,28 @@ import numpy as np
 
 from pdptool_py.errors import PDPWarning, require
 from pdptool_py.files import naming_failures, replacing
-from pdptool_py.matlab.core.arguments import column, or_default
+from pdptool_py.matlab.core.arguments import (
+    Options,
+    choice,
+    column,
+    dimensions,
+    filled_out,
+    or_default,
+)
 from pdptool_py.matlab.core.values import (
     UnsupportedError,
     Value,
+    aligned,
     empty,
     is_char,
     matrix,
+    number,
     text,
     vector,
 )
 from pdptool_py.matlab.library.disk import on_path
 from pdptool_py.matlab.library.memory import remembered
-from pdptool_py.matlab.library.registry import PLAIN, function
+from pdptool_py.matlab.library.registry import PLAIN, function, scipy
 
 AS_DOUBLES = "it gives doubles from 0 to 255, which do not round or saturate as uint8 does"
 LUMA = [0.298936021293775, 0.587043074451121, 0.114020904255103]
@@ -91,3 +101,35 @@ def mat2gray(values: Value, limits: Value = None) -> Value:
 
 
 function("numbers", "frame2im", pure=True)(lambda frame: matrix(frame.cdata))
+
+
+@function("numbers", check=Options(0, "gaussian", "average"), **PLAIN)
+def fspecial(kind: Value, size: Value = 3, spread: Value = 0.5) -> Value:
+    y, x = (np.arange(n) - (n - 1) / 2 for n in dimensions([or_default(size, 3)]))
+    width = number(spread) if choice(kind, "gaussian", "average") == "gaussian" else np.inf
+    weights = np.exp(-(x**2 + column(y) ** 2) / (2 * width**2))
+    return weights / weights.sum()
+
+
+BORDERS = {"replicate": "nearest", "symmetric": "reflect", "circular": "wrap"}
+IMFILTER = Options(2, *BORDERS, "conv", "corr", "same")
+
+
+@function("numbers", check=IMFILTER, **PLAIN)
+def imfilter(x: Value, kernel: Value, *options: Value) -> Value:
+    given, chosen = IMFILTER.read(options)
+    array, weights = aligned(
+        matrix(x), np.flip(matrix(kernel)) if chosen["conv"] else matrix(kernel)
+    )
+    mode = next((mode for name, mode in BORDERS.items() if chosen[name]), "constant")
+    origin = [n % 2 - 1 for n in weights.shape]
+    return scipy("ndimage").correlate(
+        array, weights, None, mode, number(*filled_out(given, 0)), origin
+    )
+
+
+@function("numbers", **PLAIN)
+def imgaussfilt(x: Value, spread: Value = 0.5) -> Value:
+    return imfilter(
+        x, fspecial("gaussian", 2 * math.ceil(2 * number(spread)) + 1, spread), "replicate"
+    )

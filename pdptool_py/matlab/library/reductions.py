@@ -181,8 +181,10 @@ def _extreme(name: str, skipping: np.ufunc, strict: np.ufunc, quick: Callable[..
         best = rule.reduce(keys, axis, keepdims=True)
         if nargout < 2 and keys is array:
             return best
-        places = np.argmax((keys == best) | ((keys != keys) & (best != best)), axis, keepdims=True)
-        best = np.take_along_axis(array, places, axis)
+        places = np.argmax(
+            (keys == best) | (keys != keys) if rule is strict else keys == best, axis, keepdims=True
+        )
+        best = best if keys is array else np.take_along_axis(array, places, axis)
         if chosen["linear"]:
             numbered = along(np.arange(array.size).reshape(shape(value), order="F"), dimension)[0]
             places = np.take_along_axis(numbered, places, axis)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +12,6 @@ from pdptool_py.matlab.core.arguments import (
     by_slices,
     choice,
     column,
-    dimensions,
     filled_out,
     is_given,
     or_default,
@@ -37,7 +35,6 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.library.registry import PLAIN, function, scipy
-from pdptool_py.matlab.library.statistics.correlation import variables
 
 PARTS = ("full", "same", "valid")
 
@@ -174,7 +171,7 @@ def _correlation(name: str) -> None:
         a, b = (np.pad(v, (0, n - len(v))) for v in centred)
         most = n - 1 if most is None else most
         lags = np.arange(-most, most + 1)
-        values = np.pad(np.correlate(a, b, "full"), most)[lags + n - 1 + most]
+        values = np.pad(scipy("signal").correlate(a, b), most)[lags + n - 1 + most]
         if chosen["coeff"] or chosen["normalized"]:
             values = values / np.sqrt(np.vdot(a, a).real * np.vdot(b, b).real)
         divisor = (
@@ -281,62 +278,3 @@ def fir1(order: Value, edges: Value, band: Value = None) -> Value:
     kind = choice(or_default(band, "low" if count(edges) == 1 else "bandpass"), *BANDS)
     n = integer(order) + (kind in ("high", "stop")) * (integer(order) % 2)
     return scipy("signal").firwin(n + 1, vector(edges), pass_zero=BANDS[kind])
-
-
-def _power_spectrum(x: Value, window: Grid, overlap: int, points: Value, rate: Value) -> Value:
-    n = integer(or_default(points, max(256, 2 ** math.ceil(math.log2(len(window))))))
-    per_second = math.tau if rate is None else number(or_default(rate, 1))
-    frequencies, power = scipy("signal").welch(
-        variables(x), per_second, window, None, overlap, n, detrend=False, axis=0
-    )
-    return power, column(frequencies)
-
-
-@function("numbers", later="numbers", most_outputs=2, check=Options(1), **PLAIN)
-def periodogram(x: Value, window: Value = None, points: Value = None, rate: Value = None) -> Value:
-    return _power_spectrum(
-        x, vector(or_default(window, np.ones(len(variables(x))))), 0, points, rate
-    )
-
-
-@function("numbers", later="numbers", most_outputs=2, check=Options(1), **PLAIN)
-def pwelch(
-    x: Value, window: Value = None, overlap: Value = None, points: Value = None, rate: Value = None
-) -> Value:
-    given = or_default(window, int(len(variables(x)) / 4.5))
-    weights = np.hamming(integer(given)) if count(given) == 1 else vector(given)
-    return _power_spectrum(
-        x, weights, integer(or_default(overlap, len(weights) // 2)), points, rate
-    )
-
-
-@function("numbers", check=Options(0, "gaussian", "average"), **PLAIN)
-def fspecial(kind: Value, size: Value = 3, spread: Value = 0.5) -> Value:
-    y, x = (np.arange(n) - (n - 1) / 2 for n in dimensions([or_default(size, 3)]))
-    width = number(spread) if choice(kind, "gaussian", "average") == "gaussian" else np.inf
-    weights = np.exp(-(x**2 + column(y) ** 2) / (2 * width**2))
-    return weights / weights.sum()
-
-
-BORDERS = {"replicate": "nearest", "symmetric": "reflect", "circular": "wrap"}
-IMFILTER = Options(2, *BORDERS, "conv", "corr", "same")
-
-
-@function("numbers", check=IMFILTER, **PLAIN)
-def imfilter(x: Value, kernel: Value, *options: Value) -> Value:
-    given, chosen = IMFILTER.read(options)
-    array, weights = aligned(
-        matrix(x), np.flip(matrix(kernel)) if chosen["conv"] else matrix(kernel)
-    )
-    mode = next((mode for name, mode in BORDERS.items() if chosen[name]), "constant")
-    origin = [n % 2 - 1 for n in weights.shape]
-    return scipy("ndimage").correlate(
-        array, weights, None, mode, number(*filled_out(given, 0)), origin
-    )
-
-
-@function("numbers", **PLAIN)
-def imgaussfilt(x: Value, spread: Value = 0.5) -> Value:
-    return imfilter(
-        x, fspecial("gaussian", 2 * math.ceil(2 * number(spread)) + 1, spread), "replicate"
-    )

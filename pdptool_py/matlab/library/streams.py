@@ -70,20 +70,15 @@ def text_stream(handle: Value) -> Any:
     return stream
 
 
-def write_text(stream: Any, words: str) -> int:
-    stream.write(words)
-    return len(words.encode(errors="replace"))
-
-
 @function("nothing", "disp", "display", **PLAIN)
 def disp(value: Value) -> None:
-    write_text(sys.stdout, untitled(value, session().long_format))
+    sys.stdout.write(untitled(value, session().long_format))
 
 
 @function("nothing", **PLAIN)
-def fprintf(first: Value, *rest: Value) -> Value:
+def fprintf(first: Value, *rest: Value) -> None:
     handle, given = (1, (first, *rest)) if is_char(first) else (first, rest or ("",))
-    return write_text(stream_of(handle), formatted(given[0], given[1:]))
+    stream_of(handle).write(formatted(given[0], given[1:]))
 
 
 function("nothing", "fflush", **PLAIN)(lambda handle: stream_of(handle).flush())
@@ -231,7 +226,7 @@ def fwrite(handle: Value, values: Value, precision: Value = "uint8") -> Value:
     stream, numbers = stream_of(handle), vector(values)
     kind = _stored_as(stream, precision, None)
     if integer(handle) < 3:
-        return write_text(stream, text(characters(numbers)))
+        return stream.write(text(characters(numbers)))
     if kind.kind != "f":
         numbers = np.clip(
             np.nan_to_num(vector(round_(numbers))), np.iinfo(kind).min, np.iinfo(kind).max

@@ -2,15 +2,22 @@
 
 # ruff: noqa: F401
 from pdptool_py.matlab.library.graphics import (
+    annotations,
     areas,
+    arguments,
     axes,
     colours,
+    dialogues,
     labels,
     layout,
+    legends,
     lines,
     nodes,
+    points,
     properties,
     rulers,
+    saving,
+    shapes,
     styles,
     summaries,
     surfaces,

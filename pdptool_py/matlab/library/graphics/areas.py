@@ -25,18 +25,18 @@ from pdptool_py.matlab.core.values import (
     tidy,
     vector,
 )
-from pdptool_py.matlab.library.graphics.axes import (
-    Axes,
-    Shape,
+from pdptool_py.matlab.library.graphics.arguments import (
     canvas,
     data_and_settings,
     numbers_and_settings,
     target,
 )
+from pdptool_py.matlab.library.graphics.axes import Axes
 from pdptool_py.matlab.library.graphics.colours import colour
 from pdptool_py.matlab.library.graphics.labels import place_text
 from pdptool_py.matlab.library.graphics.lines import points_of, series
 from pdptool_py.matlab.library.graphics.nodes import handles, known_node, settings_in
+from pdptool_py.matlab.library.graphics.shapes import Shape
 from pdptool_py.matlab.library.graphics.styles import is_on
 from pdptool_py.matlab.library.graphics.tex import lines_of
 from pdptool_py.matlab.library.graphics.windows import nodes_of

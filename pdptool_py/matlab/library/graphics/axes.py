@@ -1,10 +1,10 @@
-"""Axes, and the things that are drawn in them."""
+"""Axes, and their titles and rulers."""
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar
@@ -14,22 +14,18 @@ import numpy as np
 from pdptool_py.errors import require
 from pdptool_py.matlab.core.values import (
     Grid,
-    Struct,
     Value,
-    copy,
-    is_complex,
     matrix,
     objects,
-    real_part,
     text,
     vector,
 )
 from pdptool_py.matlab.library.graphics.colours import ORDER, colour_table
-from pdptool_py.matlab.library.graphics.nodes import PARTS, UNSEEN, Node, known_node, settings_in
+from pdptool_py.matlab.library.graphics.nodes import PARTS, UNSEEN, Node
 from pdptool_py.matlab.library.graphics.rulers import SETTERS, visible_ticks
-from pdptool_py.matlab.library.graphics.styles import STYLES, cosmetic, line_spec, style
+from pdptool_py.matlab.library.graphics.styles import STYLES, cosmetic, style
 from pdptool_py.matlab.library.graphics.tex import caption, lines_of
-from pdptool_py.matlab.library.graphics.windows import PIXELS, Figure, figure_for, pyplot
+from pdptool_py.matlab.library.graphics.windows import PIXELS, Figure, figure_for
 from pdptool_py.matlab.library.registry import FUNCTIONS
 
 OWN = ("position", "view", "clim", "colormap", "colororder", "colororderindex", "linestyleorder")
@@ -219,7 +215,8 @@ class Axes(Node):
 
     def adopt_lines(self) -> None:
         """Take in what pyplot's own `plot` has drawn since we last did, as it may in a port."""
-        newest = list(self.drawn.lines)[::-1]
+        kind = require("matplotlib.lines", "plot").Line2D
+        newest = (x for x in reversed(self.drawn.get_children()) if isinstance(x, kind))
         for line in list(itertools.takewhile(lambda x: not hasattr(x, "matlab"), newest))[::-1]:
             self.children.append(_Adopted(self, line))
             if np.array_equal(
@@ -303,76 +300,6 @@ class Label(Node):
         }.get(name)
 
 
-Painter = Callable[[Any, dict[str, Value]], Sequence[Any]]  # of the parent and the properties
-
-
-class Shape(Node):
-    """Something drawn from its properties. When one changes, it is drawn again."""
-
-    parent: Node
-
-    def __init__(
-        self,
-        kind: str,
-        parent: Node,
-        paint: Painter,
-        own: Mapping[str, Value],
-        given: Mapping[str, Value],
-        is_part: bool = False,
-    ) -> None:
-        """`own` has every property that `paint` reads, and `given` has the script's settings."""
-        super().__init__(kind, parent)
-        self.paint, self.artists, self.own = paint, list[Any](), (*own, *STYLES)
-        self.properties = {name: copy(value) for name, value in own.items()}
-        if is_part:
-            parent.parts[kind] = self
-        else:
-            parent.children.append(self)
-        self.set({"visible": "on"} | self.inherited() | dict(given))
-
-    def effective(self) -> Collection[str]:
-        return self.own
-
-    def _erase(self) -> None:
-        while self.artists:
-            with suppress(ValueError, KeyError, NotImplementedError):  # its axes have gone
-                self.artists.pop().remove()
-
-    def changed(self, names: Collection[str]) -> None:
-        if not names:
-            return
-        was_drawn = bool(self.artists)
-        self._erase()
-        if was_drawn and self.kind == "line" and isinstance(self.parent, Axes):
-            self.parent.fit_lines()
-        if (
-            was_drawn
-            and isinstance(self.parent, Axes)
-            and "cdata" in names
-            and len(self.parent.children) == 1
-        ):
-            self.parent.span = (math.inf, -math.inf)
-        with cosmetic(self.kind):
-            self.artists = list(self.paint(self.parent, self.properties))
-        for artist in self.artists:
-            artist.matlab = self
-            artist.set_zorder(5 if self.kind == "legend" else 1.9 + self.order * 1e-9)
-        style(
-            self.artists,
-            {
-                x: y
-                for x, y in self.properties.items()
-                if x not in getattr(self.paint, "styles", ())
-            },
-        )
-
-    def delete(self) -> None:
-        self._erase()
-        super().delete()
-        if isinstance(self.parent, Axes) and self.parent.children and self.kind == "line":
-            self.parent.fit_lines()
-
-
 class _Adopted(Node):
     def __init__(self, parent: Axes, line: Any) -> None:
         super().__init__("line", parent)
@@ -395,74 +322,9 @@ class _Adopted(Node):
             self.artists[0].remove()
 
 
-def styling(*names: str) -> Callable[[Painter], Painter]:
-    """Marks the properties of `STYLES` that a painter applies in its own way."""
-
-    def mark(paint: Painter) -> Painter:
-        vars(paint)["styles"] = names
-        return paint
-
-    return mark
-
-
 def axes_for(drawn: Any) -> Axes:
     known: Axes | None = getattr(drawn, "matlab", None)
     figure = figure_for(drawn.figure)
     axes = known if known and known.parent is figure else Axes(drawn, figure)
     axes.adopt_lines()
     return axes
-
-
-def target(arguments: Sequence[Value]) -> tuple[Axes, list[Value]]:
-    """The axes that the arguments name, or else the current ones; and the other arguments."""
-    rest = list(arguments)
-    if rest and isinstance(node := known_node(rest[0]), Axes):
-        return node, rest[1:]
-    for k, word in enumerate(rest[:-1]):
-        if (
-            isinstance(word, str)
-            and word.lower() == "parent"
-            and isinstance(node := known_node(rest[k + 1]), Axes)
-        ):
-            return node, rest[:k] + rest[k + 2 :]
-    return axes_for(pyplot().gca()), rest
-
-
-def canvas(arguments: Sequence[Value], solid: bool = False) -> tuple[Axes, list[Value]]:
-    """As `target`, for a new plot: unless `hold` is on, it takes the place of the last."""
-    axes, rest = target(arguments)
-    if not axes.is_held:
-        axes.clear(reset=axes.properties.get("nextplot") != "replacechildren")
-        if solid:
-            axes.set({"view": np.array([-37.5, 30])})
-    axes.parent.is_saved = False
-    return axes, rest
-
-
-def data_and_settings(
-    arguments: Sequence[Value], *flags: str
-) -> tuple[list[Value], dict[str, Value]]:
-    """The numbers, line styles and flags that come first, and the properties after them."""
-
-    def is_name(x: Value) -> bool:
-        return isinstance(x, Struct) or (
-            isinstance(x, str) and line_spec(x) is None and x.lower() not in flags
-        )
-
-    start = next((k for k, x in enumerate(arguments) if is_name(x)), len(arguments))
-    data = [
-        real_part(x, "drawing") if is_complex(x) and "complex" not in flags else x
-        for x in arguments[:start]
-    ]
-    return data, settings_in(arguments[start:])
-
-
-def numbers_and_settings(
-    arguments: Sequence[Value], *flags: str
-) -> tuple[list[Value], set[str], dict[str, Value]]:
-    """As `data_and_settings`, with the flags apart and a line style among the properties."""
-    data, settings = data_and_settings(arguments, *flags)
-    words = {x.lower() for x in data if isinstance(x, str)}
-    for word in words - set(flags):
-        settings = (line_spec(word) or {}) | settings
-    return [x for x in data if not isinstance(x, str)], words, settings

@@ -22,13 +22,8 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.library.containers import called
-from pdptool_py.matlab.library.graphics.axes import (
-    Axes,
-    axes_for,
-    canvas,
-    numbers_and_settings,
-    target,
-)
+from pdptool_py.matlab.library.graphics.arguments import canvas, numbers_and_settings, target
+from pdptool_py.matlab.library.graphics.axes import Axes, axes_for
 from pdptool_py.matlab.library.graphics.colours import ORDER
 from pdptool_py.matlab.library.graphics.nodes import Node, handles, known_node, settings_in
 from pdptool_py.matlab.library.graphics.rulers import SETTERS
@@ -167,7 +162,7 @@ def yyaxis(*arguments: Value) -> None:
     _made_current(axes if is_there else _other_side(axes))
 
 
-@function("handle", **PLAIN)
+@function("handle", planar=True)
 def plotyy(
     x: Value, y: Value, other_x: Value, other_y: Value, first: Value = "plot", second: Value = None
 ) -> Value:

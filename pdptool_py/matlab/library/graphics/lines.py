@@ -1,16 +1,14 @@
-"""Drawing lines, points and arrows."""
+"""Drawing lines."""
 
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from pdptool_py.errors import require
-from pdptool_py.matlab.core.arguments import column, filled_out
+from pdptool_py.matlab.core.arguments import column
 from pdptool_py.matlab.core.values import (
     Grid,
     MatlabError,
@@ -18,7 +16,6 @@ from pdptool_py.matlab.core.values import (
     class_of,
     count,
     empty,
-    flat,
     is_char,
     is_complex,
     is_vector,
@@ -31,19 +28,17 @@ from pdptool_py.matlab.core.values import (
     vector,
 )
 from pdptool_py.matlab.library.containers import called
-from pdptool_py.matlab.library.graphics.axes import (
-    Axes,
-    Painter,
-    Shape,
+from pdptool_py.matlab.library.graphics.arguments import (
     canvas,
     data_and_settings,
     numbers_and_settings,
-    styling,
     target,
 )
+from pdptool_py.matlab.library.graphics.axes import Axes
 from pdptool_py.matlab.library.graphics.colours import ORDER, colour
 from pdptool_py.matlab.library.graphics.nodes import handles, node_of, settings_in
-from pdptool_py.matlab.library.graphics.styles import STYLES, is_on, line_spec, marker, style
+from pdptool_py.matlab.library.graphics.shapes import Painter, Shape, styling
+from pdptool_py.matlab.library.graphics.styles import STYLES, line_spec, style
 from pdptool_py.matlab.library.graphics.tex import caption
 from pdptool_py.matlab.library.registry import FUNCTIONS, PLAIN, function
 from pdptool_py.matlab.library.statistics.correlation import complete
@@ -93,7 +88,7 @@ def _line(axes: Axes, properties: dict[str, Value]) -> list[Any]:
     )
 
 
-def _data(points: Sequence[Grid]) -> dict[str, Value]:
+def data_of(points: Sequence[Grid]) -> dict[str, Value]:
     return {"zdata": empty()} | {f"{side}data": x for side, x in zip("xyz", points, strict=False)}
 
 
@@ -106,7 +101,7 @@ def new_line(
     **own: Value,
 ) -> Shape:
     usual = settings["color"] if "color" in settings else axes.next_colour()
-    return Shape(kind, axes, paint, _data(points) | own | {"color": usual}, settings)
+    return Shape(kind, axes, paint, data_of(points) | own | {"color": usual}, settings)
 
 
 def _line_chart(name: str, width: int = 2, **scales: str) -> None:
@@ -179,7 +174,7 @@ def addpoints(handle: Value, *points: Value) -> None:
 
 
 function("nothing", "clearpoints", **PLAIN)(
-    lambda handle: node_of(handle).set(_data([empty()] * 3))
+    lambda handle: node_of(handle).set(data_of([empty()] * 3))
 )
 
 
@@ -249,6 +244,7 @@ def errorbar(*arguments: Value) -> Value:
     numbers, words, settings = numbers_and_settings(rest, "vertical", "horizontal", "both")
     x, y, *spans = [None, *numbers] if len(numbers) == 2 else numbers
     spans = spans * 2 if len(spans) == 1 else spans
+    spans = [0 * matrix(spans[k ^ 1]) if not count(x) else x for k, x in enumerate(spans)]
     spans = (
         [empty()] * 2 + spans
         if "horizontal" in words
@@ -344,119 +340,3 @@ def refline(*arguments: Value) -> Value:
         return lsline(axes.handle)
     x, (slope, height, *_) = axes.get("xlim"), [*np.concatenate([vector(k) for k in given]), 0]
     return new_line(axes, [x, slope * x + height], {"color": np.full(3, 0.5)}).handle
-
-
-@styling("marker", "markerfacecolor", "markeredgecolor", "color", "edgecolor")
-def _dots(axes: Axes, properties: dict[str, Value]) -> list[Any]:
-    points, shades = points_of(axes, properties), properties["cdata"]
-    if is_char(shades) or shape(shades) == (1, 3):
-        colours = np.array([require("matplotlib.colors", "plot").to_rgba(colour(shades))])
-    elif is_vector(matrix(shades)):
-        axes.shading(vector(shades))
-        colours = axes.scale.to_rgba(vector(shades))
-    else:
-        colours = matrix(shades)
-    sign = properties["marker"]
-    words = [properties[f"marker{side}color"] for side in ("face", "edge")]
-    face, edge = (colours if isinstance(x, str) and x == "flat" else [colour(x)] for x in words)
-    if sign in (".", "+", "x", "*") and colour(words[0]) == "none":  # these have no inside
-        face = edge
-    alpha = None if (share := number(properties["markerfacealpha"])) == 1 else share
-    return [
-        axes.drawn.scatter(
-            *points,
-            s=vector(properties["sizedata"]),
-            marker=marker(sign),
-            facecolors=face,
-            edgecolors=None if sign in ("+", "x", "*") else edge,
-            alpha=alpha,
-            linewidths=0.8,
-        )
-    ]
-
-
-@function("handle", **PLAIN)
-def scatter(*arguments: Value, solid: bool = False) -> Value:
-    axes, rest = canvas(arguments, solid)
-    numbers, words, settings = numbers_and_settings(rest, "filled", "fill")
-    size, shades = filled_out(numbers[2 + solid :], 36.0, settings.pop("color", None))
-    settings.pop("linestyle", None)
-    face, edge = ("flat", "none") if words & {"filled", "fill"} else ("none", "flat")
-    own = {
-        "sizedata": size,
-        "marker": "o",
-        "markerfacecolor": face,
-        "markeredgecolor": edge,
-        "markerfacealpha": 1.0,
-        "markeredgealpha": 1.0,
-    }
-    points = np.broadcast_arrays(*map(vector, numbers[: 2 + solid]))
-    return Shape(
-        "scatter",
-        axes,
-        _dots,
-        _data(points) | own | {"cdata": axes.next_colour() if shades is None else shades},
-        settings,
-    ).handle
-
-
-function("handle", "scatter3", **PLAIN)(lambda *arguments: scatter(*arguments, solid=True))
-
-
-def _arrows(axes: Axes, properties: dict[str, Value]) -> list[Any]:
-    points = np.array(points_of(axes, properties))
-    steps = np.array(
-        [np.resize(vector(properties[f"{x}data"]), points.shape[1]) for x in "uvw"[: len(points)]]
-    )
-    if is_on(properties["autoscale"]) and (longest := np.nanmax(np.linalg.norm(steps, axis=0))):
-        room = np.linalg.norm(np.ptp(points, axis=1)) / math.sqrt(points.shape[1])
-        steps = steps * number(properties["autoscalefactor"]) * (room / longest if room else 1)
-    if axes.is_3d:
-        return [axes.drawn.quiver(*points, *steps)]
-    axes.drawn.update_datalim(np.nan_to_num(points + steps).T)
-    return [axes.drawn.quiver(*points, *steps, angles="xy", scale_units="xy", scale=1, width=0.003)]
-
-
-@function("handle", **PLAIN)
-def quiver(*arguments: Value, solid: bool = False) -> Value:
-    axes, rest = canvas(arguments, solid)
-    numbers, _, settings = numbers_and_settings(rest, "filled")
-    n = 2 + solid
-    scale = number(numbers.pop()) if len(numbers) % n else 0.9
-    steps, places = [matrix(x) for x in numbers[-n:]], [matrix(x) for x in numbers[:-n]]
-    if not places or places[0].shape != steps[0].shape != (1, 1):
-        sides = places or [np.arange(k) + 1.0 for k in steps[0].shape[::-1]]
-        places = (
-            list(np.meshgrid(*map(vector, sides)))
-            if sides[0].size != steps[0].size or not places
-            else places
-        )
-    own = {f"{side}data": x for side, x in zip("uvw", [*steps, 0.0], strict=False)} | {
-        "autoscale": bool(scale),
-        "autoscalefactor": scale,
-        "maxheadsize": 0.2,
-    }
-    return new_line(axes, [flat(x) for x in places], settings, "quiver", _arrows, **own).handle
-
-
-function("handle", "quiver3", **PLAIN)(lambda *arguments: quiver(*arguments, solid=True))
-
-
-@function("nothing", **PLAIN)
-def spy(values: Value, *options: Value) -> None:
-    (rows, columns), axes = np.nonzero(numeric(values)), canvas(())[0]
-    new_line(
-        axes,
-        [columns + 1.0, rows + 1.0],
-        {"marker": ".", "linestyle": "none", "markersize": 12.0} | numbers_and_settings(options)[2],
-    )
-    height, width = shape(values)
-    axes.set(
-        {
-            "ydir": "reverse",
-            "xlim": np.array([0, width + 1]),
-            "ylim": np.array([0, height + 1]),
-            "dataaspectratio": np.ones(3),
-        }
-    )
-    node_of(axes.get("xlabel")).set({"string": f"nz = {len(rows)}"})

@@ -70,6 +70,11 @@ DEFAULTS: dict[str, Value] = {
 DEFAULTS |= {"linewidth": 0.5, "linestyle": "-", "marker": "none", "markersize": 6.0}
 DEFAULTS |= {"fontsize": 10.0, "fontname": "Helvetica", "fontweight": "normal", "rotation": 0.0}
 DEFAULTS |= {"units": "normalized", "interpreter": "tex", "userdata": empty(), "facealpha": 1.0}
+DEFAULTS |= {name: np.zeros(3) for name in ("color", "facecolor", "edgecolor")}
+DEFAULTS |= {"markerfacecolor": "none", "markeredgecolor": "auto", "horizontalalignment": "left"}
+# Sizes that are known only once a figure is rendered. Scripts use them only to adjust its layout.
+DEFAULTS |= {"extent": np.array([0, 0, 0.1, 0.05]), "position": np.array([0.7, 0.75, 0.18, 0.15])}
+DEFAULTS |= {name: np.array([0.07, 0.08, 0.02, 0.04]) for name in ("tightinset", "looseinset")}
 # What `get` gives a handle for. Setting one of these is the last step of `ax.Title.String = ...`.
 PARTS = {"title", "subtitle", "label", "annotation", "legendinformation", "baseline", "legend"}
 PARTS |= {f"{x}{part}" for x in "xyz" for part in ("label", "axis")}

@@ -26,7 +26,7 @@ from pdptool_py.matlab.core.values import (
     texts,
     vector,
 )
-from pdptool_py.matlab.library.graphics.axes import Shape, target
+from pdptool_py.matlab.library.graphics.arguments import target
 from pdptool_py.matlab.library.graphics.colours import colour
 from pdptool_py.matlab.library.graphics.layout import new_axes
 from pdptool_py.matlab.library.graphics.nodes import (
@@ -37,6 +37,7 @@ from pdptool_py.matlab.library.graphics.nodes import (
     node_of,
     settings_in,
 )
+from pdptool_py.matlab.library.graphics.shapes import Shape
 from pdptool_py.matlab.library.graphics.windows import nodes_of, open_figures, screen
 from pdptool_py.matlab.library.registry import PLAIN, function
 from pdptool_py.matlab.library.sets import isequal

@@ -20,10 +20,11 @@ from pdptool_py.matlab.core.values import (
 )
 from pdptool_py.matlab.library.conversions import num2str
 from pdptool_py.matlab.library.graphics.areas import hist, histogram
-from pdptool_py.matlab.library.graphics.axes import Axes, canvas
+from pdptool_py.matlab.library.graphics.arguments import canvas
+from pdptool_py.matlab.library.graphics.axes import Axes
 from pdptool_py.matlab.library.graphics.colours import ORDER
-from pdptool_py.matlab.library.graphics.labels import legend
 from pdptool_py.matlab.library.graphics.layout import subplot
+from pdptool_py.matlab.library.graphics.legends import legend
 from pdptool_py.matlab.library.graphics.lines import new_line
 from pdptool_py.matlab.library.graphics.nodes import Node, handles, node_of, settings_in
 from pdptool_py.matlab.library.graphics.styles import is_on

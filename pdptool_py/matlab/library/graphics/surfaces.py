@@ -23,17 +23,12 @@ from pdptool_py.matlab.core.values import (
     size_text,
     vector,
 )
-from pdptool_py.matlab.library.graphics.axes import (
-    Axes,
-    Shape,
-    canvas,
-    numbers_and_settings,
-    styling,
-    target,
-)
+from pdptool_py.matlab.library.graphics.arguments import canvas, numbers_and_settings, target
+from pdptool_py.matlab.library.graphics.axes import Axes
 from pdptool_py.matlab.library.graphics.colours import colour
-from pdptool_py.matlab.library.graphics.labels import colorbar
+from pdptool_py.matlab.library.graphics.legends import colorbar
 from pdptool_py.matlab.library.graphics.nodes import node_of, settings_in
+from pdptool_py.matlab.library.graphics.shapes import Shape, styling
 from pdptool_py.matlab.library.graphics.styles import NOT_ONE_COLOUR, is_on
 from pdptool_py.matlab.library.pictures import is_bytes
 from pdptool_py.matlab.library.registry import PLAIN, function

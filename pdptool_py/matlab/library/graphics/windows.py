@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import re
+import atexit
 import sys
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pdptool_py.errors import PDPWarning, require
+from pdptool_py.errors import require
 from pdptool_py.files import replacing
 from pdptool_py.matlab.core.values import (
-    STRUCTS,
-    Struct,
     Value,
     class_of,
     count,
@@ -24,14 +22,12 @@ from pdptool_py.matlab.core.values import (
     grid,
     integer,
     is_char,
-    matrix,
     text,
     vector,
 )
 from pdptool_py.matlab.library.graphics.colours import ORDER, colour, colour_table
 from pdptool_py.matlab.library.graphics.nodes import Node, known_node, node_of, settings_in
 from pdptool_py.matlab.library.graphics.styles import cosmetic
-from pdptool_py.matlab.library.graphics.tex import lines_of
 from pdptool_py.matlab.library.memory import remembered
 from pdptool_py.matlab.library.registry import FUNCTIONS, PLAIN, function
 from pdptool_py.matlab.session import session
@@ -126,6 +122,8 @@ def pyplot() -> Any:
                 plt.rcParams.update(look)
 
         session().endings["figures"] = end
+        if session().ported_folders:  # before matplotlib's own call at exit, which closes figures
+            atexit.register(session().end)
     return plt
 
 
@@ -327,73 +325,3 @@ def drawnow(*_: Value) -> None:
         and "inline" not in pyplot().get_backend()
     ):
         pyplot().pause(0.001)
-
-
-@function("nothing", **PLAIN)
-def saveas(handle: Value, name: Value, kind: Value = "") -> None:
-    chosen_figure([handle])[0].save(text(name), text(kind))
-
-
-@function("nothing", **PLAIN)
-def exportgraphics(handle: Value, name: Value, *pairs: Value) -> None:
-    chosen_figure([handle])[0].save(text(name), "", int(settings_in(pairs).get("resolution", 150)))
-
-
-@function("nothing", "savefig", "hgsave", **PLAIN)
-def savefig(*arguments: Value) -> None:
-    chosen, (name, *_) = chosen_figure(arguments)
-    chosen.save(text(name), "fig")
-
-
-@function("nothing", **PLAIN)
-def print_(*arguments: Value) -> None:
-    words = [text(x) for x in arguments if is_char(x) and count(x)]
-    flags = {word[1]: word[2:] for word in words if re.fullmatch(r"-(d\w+|[rf]\d+)", word)}
-    given = [float(flags["f"])] if "f" in flags else [x for x in arguments if not is_char(x)]
-    names = [word for word in words if word[0] != "-"]
-    if names:
-        chosen_figure(given)[0].save(names[0], flags.get("d", ""), int(flags.get("r", 0)) or 150)
-    else:
-        warnings.warn(
-            "print needs the name of a file here, so nothing is printed", PDPWarning, stacklevel=1
-        )
-
-
-@function(**PLAIN)
-def getframe(*arguments: Value) -> Value:
-    """Of the whole figure."""
-    canvas = chosen_figure(arguments)[0].drawn.canvas
-    canvas.draw()
-    return Struct(cdata=np.array(canvas.buffer_rgba())[:, :, :3], colormap=empty())
-
-
-@function("nothing", **PLAIN)
-def movie(*arguments: Value) -> None:
-    frames = next(x for x in arguments if isinstance(x, STRUCTS))
-    for frame in flat(grid(frames)) if has_display() else ():
-        shown = current_figure().drawn.figimage(matrix(frame.cdata) / 255)
-        pyplot().pause(1 / 12)
-        shown.remove()
-
-
-class _Dialogue(Node):
-    """A window that only informs. Scripts keep its handle, to update it and to close it."""
-
-    def set(self, given: Mapping[str, Value]) -> None:
-        self.properties |= {name.lower(): value for name, value in given.items()}
-
-
-@function("handle", **PLAIN)
-def waitbar(share: Value, handle: Value = None, *_: Value) -> Value:
-    """It shows nothing."""
-    if not is_char(handle):
-        return handle
-    made = _Dialogue("figure", None)
-    remembered().setdefault("dialogues", []).append(made)
-    return made.handle
-
-
-@function("handle", "msgbox", "warndlg", "errordlg", "helpdlg", **PLAIN)
-def msgbox(message: Value, *_: Value) -> Value:
-    print(*lines_of(message), sep="\n", file=sys.stderr)
-    return waitbar(0, "")

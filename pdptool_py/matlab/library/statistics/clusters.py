@@ -159,7 +159,7 @@ KMEANS = Options(
 )
 
 
-@function("subscripts", later="numbers", check=KMEANS, caveat=OTHER_NUMBERS, **PLAIN)
+@function("numbers", later="numbers", check=KMEANS, caveat=OTHER_NUMBERS, **PLAIN)
 def kmeans(x: Value, k: Value, *options: Value) -> Value:
     """Lloyd's algorithm, from the starting points of k-means++."""
     chosen, points = KMEANS.chosen(options), variables(x)
