@@ -35,7 +35,7 @@ class Coverage:
     def is_current(self) -> bool:
         """Whether the units show what this network did. One that settles shows its state."""
         network, place = self._network, self._network.place
-        has_run = place.patterns is not None and place.sequence >= 0
+        has_run = place.patterns is not None and place.sequence >= 0 and not network.diverged
         return not network.program.learns or (has_run and self._is_unchanged_since(place.edits))
 
     def quantities(self) -> list[str]:
@@ -61,8 +61,11 @@ class Coverage:
         """What tss covers: in a few words, at more length, and whether that is a whole set."""
         network, place = self._network, self._network.place
         if not self.is_current or place.patterns is None:
-            why = "The network has changed since it ran" if network.patno else "Nothing has run"
-            return {"brief": "", "full": f"{why}. Press Run under Test.", "is_whole": False}
+            return {
+                "brief": "",
+                "full": "This network has not been run as it is now.",
+                "is_whole": False,
+            }
         begun, size = place.finished + (place.step > 0), len(place.patterns)
         is_whole = not place.under_way and place.sequences == size
         if place.process == "train":

@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from pdptool_py import History, Network
@@ -34,7 +34,6 @@ LOOK_SECONDS = 0.15  # between looks for changes that Python has made
 SLOW_SECONDS = 0.2  # that slow motion stays on each update
 PATIENCE = 0.25  # seconds that a request waits for the network to be free
 _BUSY = "Python is running the network. Press Stop, or wait for it."
-_CLOSED = {"error": "This viewer has been closed."}
 _viewers: dict[Network, Viewer] = {}  # those that are open
 
 
@@ -109,31 +108,25 @@ class Viewer:
 
     # In any thread.
 
-    def request(self, message: Any, reply: Reply) -> None:
-        """Queue a page's request. `reply` gets its "result", or its "error" in words."""
-        if self.closed:
-            reply(_CLOSED)
-            return
+    def answer(self, message: Any) -> dict[str, Any]:
+        """Carry out a page's request in its turn. Gives its "result", or its "error" in words."""
         given = dict(message) if isinstance(message, dict) else {}
         if (action := ACTIONS.get(name := str(given.pop("action", "")))) is None:
-            reply({"error": f"The viewer has no action {name!r:.40}."})
-            return
+            return {"error": f"The viewer has no action {name!r:.40}."}
         if self._advancing and action.any_time and action.only_looks:
             answer = self._act(action, given)
             self.feed.publish({key: getattr(self._controls, key) for key in ("settings", "notice")})
             self._tabs_in_runs.make_due()
-            reply(answer)
-            return
-        self._requests.put((action, given, reply))
-        # A pause inside an epoch can change the weights' last bit, so mere looking waits.
-        if self._controls.active_run is not None and not action.only_looks:
-            threading.Thread(target=self._make_room, daemon=True).start()
-
-    def answer(self, message: Any) -> dict[str, Any]:
-        """Make a request, and wait for its reply."""
+            return answer
         replies: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
-        self.request(message, replies.put)
-        return replies.get()
+        self._requests.put((action, given, replies.put))
+        while not self.closed:
+            with suppress(queue.Empty):
+                return replies.get(timeout=PATIENCE)
+            # A pause inside an epoch can change the weights' last bit, so mere looking waits.
+            if not action.only_looks:
+                self._interrupt()
+        return {"error": "This viewer has been closed."}
 
     def _act(self, action: Action, given: dict[str, Any]) -> dict[str, Any]:
         controls = self._controls
@@ -145,12 +138,6 @@ class Viewer:
                 return {"result": action.function(controls, **given)}
         except Exception as error:
             return {"error": explained(error, self.network)}
-
-    def _make_room(self) -> None:
-        time.sleep(PATIENCE)
-        while not self._requests.empty() and not self.closed:
-            self._interrupt()
-            time.sleep(PATIENCE)
 
     def _interrupt(self) -> None:
         """Cut short a long call of our own. It can be resumed."""
@@ -239,9 +226,6 @@ class Viewer:
                 self._advance()
             elif self.feed.followers:
                 self._look()
-        while not self._requests.empty():
-            if request := self._requests.get():
-                request[-1](_CLOSED)
 
     @contextmanager
     def _network_if_free(self, patience: float) -> Iterator[bool]:

@@ -1,5 +1,4 @@
 import base64
-import queue
 import threading
 import time
 
@@ -58,9 +57,7 @@ class Client:
             self.state = self.state | news
 
     def ask(self, action, **given):
-        replies = queue.SimpleQueue()
-        self.viewer.request({"action": action, **given}, replies.put)
-        return replies.get(timeout=PATIENCE)
+        return self.viewer.answer({"action": action, **given})
 
     def do(self, action, **given):
         reply = self.ask(action, **given)

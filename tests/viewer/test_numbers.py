@@ -112,7 +112,7 @@ def test_files_and_figures_name_their_weights(gsm, view, tmp_path):
     expect(page.locator(".states .heading").first).to_contain_text("lesioned")
     for subject, title in (
         ("states", "Weights of epoch 10 · hidden[2] lesioned · hidden · tree"),
-        ("network", "weights of epoch 10 · hidden[2] lesioned · pale: from before the change"),
+        ("network", "weights of epoch 10 · hidden[2] lesioned · pale: out of date"),
     ):
         file = saved(page, f"Save figure of the {subject}", tmp_path)
         assert "weights_of_epoch_10_hidden_2_lesioned" in file.name

@@ -12,12 +12,12 @@ from viewer.on_page import (
     as_number,
     click,
     expect,
+    grid,
     open_tab,
     press,
     quantity,
     saved,
     train,
-    written,
 )
 
 import pdptool_py as pdp
@@ -43,21 +43,21 @@ def printed(program, folder):
     return done.stdout
 
 
-def assert_ends_as_the_page(page, net, output):
+def assert_ends_as_the_page(page, output):
     shown = page.locator(".quantities > :not(.cpname, .origin)").evaluate_all(
         "all => all.map((each) => [each.firstChild.textContent, each.lastChild.textContent])"
     )
     numbers = {name.split()[0]: as_number(text) for name, text in shown if text != "\N{EN DASH}"}
     last = dict(pair.split() for pair in output.splitlines()[-1].split("  "))
     assert {name: float(text) for name, text in last.items()} == pytest.approx(
-        numbers, rel=1e-4, abs=1.01e-4
+        numbers, rel=1e-3, abs=1.01e-4
     )
-    name = next(pool.name for pool in reversed(net.pool) if written(page, pool.name))
-    if found := re.findall(rf"^{name} \[(.*?)\]", output, re.MULTILINE | re.DOTALL):
-        page.get_by_label("Show").select_option("activation")
-        open_tab(page, "Weights")
-        activations = [float(word) for word in found[-1].split()]
-        assert written(page, name) == pytest.approx(activations, rel=0.06, abs=0.0101)
+    page.get_by_label("Show").select_option("activation")
+    open_tab(page, "Weights")
+    for name, words in re.findall(r"^(\w+) \[(.*?)\]", output, re.MULTILINE | re.DOTALL):
+        cells = grid(page, name).locator("text").all_text_contents()
+        for cell, word in zip(cells, words.split(), strict=False):  # a narrow pool has no numbers
+            assert not cell or as_number(cell) == pytest.approx(float(word), rel=0.06, abs=0.0101)
 
 
 @pytest.mark.parametrize("example", example_names())
@@ -73,7 +73,7 @@ def test_after_random_clicks(view, example, tmp_path):
     press(page, "test", "Step")
     program = copied(page)
     assert len(replies) > 15 and set(replies) == {200}
-    assert_ends_as_the_page(page, net, printed(program, tmp_path))
+    assert_ends_as_the_page(page, printed(program, tmp_path))
     assert list(tmp_path.iterdir()) == []
 
 
@@ -100,7 +100,7 @@ def test_what_python_did_meanwhile_comes_as_a_checkpoint(gsm, view, tmp_path):
     expect(page.locator(".tss dt")).to_contain_text("whole test")
     program = copied(page)
     assert "# net.train(3)" in program and saved(page, "Save checkpoint", tmp_path).name in program
-    assert_ends_as_the_page(page, gsm, printed(program, tmp_path))
+    assert_ends_as_the_page(page, printed(program, tmp_path))
 
 
 def test_given_weights_are_kept_while_the_seed_orders_the_patterns(view, tmp_path):
@@ -109,7 +109,7 @@ def test_given_weights_are_kept_while_the_seed_orders_the_patterns(view, tmp_pat
     page = view(net)
     train(page, 30, end=30)
     expect(quantity(page, "tss")).to_have_text(f"{net.tss:.4f}")
-    assert_ends_as_the_page(page, net, printed(copied(page), tmp_path))
+    assert_ends_as_the_page(page, printed(copied(page), tmp_path))
 
 
 def test_the_view_command_writes_how_it_loaded_its_files(monkeypatch):

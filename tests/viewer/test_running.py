@@ -126,7 +126,7 @@ def test_looking_never_cuts_an_epoch_short(gsm, connect, monkeypatch):
     gsm.observe(on_progress=lambda *_: (inside.set(), release.wait()))  # a call that takes long
     page.do("run", process="train")
     inside.wait()
-    page.viewer.request({"action": "save_weights"}, lambda _: None)
+    threading.Thread(target=page.ask, args=("save_weights",)).start()
     page.choose(tab="weights")
     page.until(lambda state: state["settings"]["tab"] == "weights")
     assert stops == []

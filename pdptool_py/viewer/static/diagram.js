@@ -13,7 +13,7 @@ const [ABOVE, BELOW] = [6, 16]; // the cards: for arrows, and for the key
 
 /** What the drawing shows, so that a saved figure says so too. */
 function captionFor({ about, is_current, process, cpname, step, steps, quantities }, vector) {
-  if (!is_current) return `${about} · ${cpname ? "pale: from before the change" : "not yet run"}`;
+  if (!is_current) return `${about} · ${cpname ? "pale: out of date" : "not yet run"}`;
   const pattern = cpname && `${process} ${cpname}${steps > 1 ? `, ${step + 1} of ${steps}` : ""}`;
   const cycle = !cpname && "cycleno" in quantities && `cycle ${quantities.cycleno}`;
   return [about, pattern, cycle, vector !== "activation" && vector].filter(Boolean).join(" · ");
