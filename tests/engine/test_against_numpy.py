@@ -128,6 +128,17 @@ def test_an_input_that_rests_for_thousands_of_steps(wdecay):
     check_epochs(net, 1)
 
 
+@pytest.mark.parametrize("options", [{"lgrain": "sequence"}, {"loop": "general"}])
+def test_batches_that_use_few_of_many_inputs(options):
+    """Short sequences defer the other inputs' updates, and a long one cannot."""
+    net = pdp.srn(400, 101, seed=1, lrate=0.002, wdecay=1e-4, wrange=0.2, **options)
+    net.pool["hidden"].proj_from("input").density = 0.5
+    lengths = [6] * 8 + [110] + [4] * 5
+    symbols = np.random.default_rng(0).zipf(1.5, sum(lengths)) % 400
+    net.loadpattern(pdp.Patterns.from_numbers(symbols, lengths, list(map(str, range(400)))))
+    check_epochs(net, 1)
+
+
 @pytest.mark.parametrize("errmeas", ["sse", "cee"])
 def test_gradients_agree_with_finite_differences(errmeas):
     rng = np.random.default_rng(0)

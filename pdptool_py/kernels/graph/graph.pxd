@@ -69,7 +69,8 @@ cdef struct Link:
     Pool* sender
     Pool* receiver
     Matrix* matrix
-    int* stamps  # the online loop's, per input: the updates that its weights have had
+    bint defers  # its idle updates, in the general loop
+    int* stamps  # per input unit: the updates that its weights have had
 
 cdef struct Units:
     # All pools' vectors at the last step of training, or of testing.

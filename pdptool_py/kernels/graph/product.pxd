@@ -4,8 +4,8 @@
 
 from pdptool_py.kernels.common.inlining cimport not_inlined, with_width
 from pdptool_py.kernels.common.vector cimport (
-    LANES, MOST_LANES, TILE_ROWS, aligned, first_totals, load, real, size, splat, store, transpose,
-    vec,
+    LANES, MOST_LANES, TILE_ROWS, aligned, first_totals, load, prefetch, real, size, splat, store,
+    transpose, vec,
 )
 from pdptool_py.kernels.graph.graph cimport PANEL, Graph, Matrix, Range, panel_start, panel_width
 
@@ -57,6 +57,10 @@ cdef inline void multiply_tile(const Product* job, size row, size rows, size wid
     for i in range(rows):
         for j in range(width):
             sums[i][j] = splat(0) if ends.first == NULL else load(row_of(ends, row + i) + j * LANES)
+    if ends.first != NULL and job.depth >= 64:  # the next tile's sums would otherwise wait for this
+        for i in range(rows):
+            for j in range(width):
+                prefetch(row_of(ends, row + rows + i) + j * LANES)
     for _ in range(job.depth):
         for j in range(width):
             right[j] = load(rights + j * LANES)
@@ -101,6 +105,35 @@ cdef inline void receive_panel(
         matrix.senders,
     )
     multiply(&job, rows, panel_width(matrix.vectors, first))
+
+
+cdef inline void multiply_row(const Product* job, size width) noexcept nogil:
+    cdef vec[PANEL] even, odd
+    cdef const real* right = job.right.first
+    cdef size j, k, depth = job.depth
+    for j in range(width):
+        even[j] = splat(0) if job.start.first == NULL else load(job.start.first + j * LANES)
+        odd[j] = splat(0)
+        if depth % 2:
+            odd[j] = splat(job.left[depth - 1]) * load(right + ((depth - 1) * width + j) * LANES)
+    for k from 0 <= k < depth - 1 by 2:
+        for j in range(width):
+            even[j] = even[j] + splat(job.left[k]) * load(right + (k * width + j) * LANES)
+            odd[j] = odd[j] + splat(job.left[k + 1]) * load(right + ((k + 1) * width + j) * LANES)
+    for j in range(width):
+        store(job.result.first + j * LANES, even[j] + odd[j])
+
+
+cdef inline not_inlined receive_row(
+    const Graph* graph, const Matrix* matrix, real* netinput, real* start, const real* senders,
+    size first,
+) noexcept nogil:
+    """As `receive_panel` for one row, in two sums that do not wait for each other."""
+    cdef Product job = Product(
+        Sheet(netinput, 0), Sheet(start, 0), senders, 0, 1, panel_in(graph.weight, matrix, first),
+        matrix.senders,
+    )
+    with_width(panel_width(matrix.vectors, first), multiply_row, &job)
 
 
 cdef inline void sum_gradient(

@@ -5,7 +5,7 @@
 # from the last, after the other pools have sent them the whole block's errors.
 
 from pdptool_py.kernels.backprop.general.block cimport (
-    Batch, Block, Stage, deltas_of, errors_of, row_at, tasks_in, wave_at,
+    LARGE_MATRIX, Batch, Block, Stage, deltas_of, errors_of, row_at, tasks_in, wave_at,
 )
 from pdptool_py.kernels.common.inlining cimport not_inlined
 from pdptool_py.kernels.common.threads cimport run_tasks
@@ -18,7 +18,6 @@ from pdptool_py.kernels.graph.product cimport Sheet, row_of, send_error, send_er
 
 cdef enum:
     STEPS_TO_TRANSPOSE = 24  # for a small matrix, without bptt
-    LARGE_MATRIX = 40000
 
 
 cdef inline bint goes_by_waves(const Block* block, const Pool* pool) noexcept nogil:

@@ -6,6 +6,7 @@
 
 from libc.string cimport memset
 
+from pdptool_py.kernels.backprop.online.rows cimport Idling
 from pdptool_py.kernels.backprop.shares cimport MOST_SHARES, Share
 from pdptool_py.kernels.common.memory cimport allocate, new_reals
 from pdptool_py.kernels.common.patterns cimport Step
@@ -19,6 +20,8 @@ from pdptool_py.kernels.graph.product cimport Sheet
 
 cdef enum:
     MANY_WEIGHTS = 131072  # more do not stay in a core's own cache
+    LARGE_MATRIX = 40000
+    MOST_DEFERRED = 1024  # updates
 
 cdef struct Workspace:
     # One thread's memory for a block. Each of the first four has a sheet for every pool.
@@ -42,6 +45,9 @@ cdef struct Batch:
     int nworkspaces
     Workspace[MOST_SHARES] workspaces
     real* before  # as in a workspace, for the whole batch
+    # NULL unless an input pool has a large matrix, whose updates may be deferred.
+    Idling* idlings  # by the number of updates
+    int clock  # updates since all were made
     # The run in hand.
     const Step* tape
     size count

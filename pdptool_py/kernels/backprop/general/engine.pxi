@@ -4,9 +4,13 @@ from libc.string cimport memcpy, memmove
 
 import numpy as np
 
-from pdptool_py.kernels.backprop.general.block cimport Batch, make_workspaces, usual_block_steps
+from pdptool_py.kernels.backprop.general.block cimport (
+    LARGE_MATRIX, MOST_DEFERRED, Batch, make_workspaces, usual_block_steps,
+)
+from pdptool_py.kernels.backprop.general.deferring cimport catch_up_rows
 from pdptool_py.kernels.backprop.general.loop cimport cut_into_shares, longest_block, run_batch
 from pdptool_py.kernels.backprop.general.showing cimport show_step
+from pdptool_py.kernels.backprop.online.rows cimport Idling, no_idling
 from pdptool_py.kernels.backprop.shares cimport MOST_SHARES, Share
 from pdptool_py.kernels.common.memory cimport allocate, new_reals
 from pdptool_py.kernels.common.patterns cimport Corpus, Step, check_range, dense_row
@@ -16,7 +20,7 @@ from pdptool_py.kernels.common.place cimport (
 from pdptool_py.kernels.common.vector cimport (
     LANES, copy, flush_denormals, real, restore_denormals, size,
 )
-from pdptool_py.kernels.graph.graph cimport OUTPUT, Graph
+from pdptool_py.kernels.graph.graph cimport INPUT, OUTPUT, Graph, Link
 from pdptool_py.kernels.graph.layout cimport pool_at, unit_row
 from pdptool_py.kernels.graph.optimizers cimport needs_whole_gradient
 from pdptool_py.kernels.graph.pools cimport any_target
@@ -48,6 +52,8 @@ cdef class General(GraphEngine):
 
     def __cinit__(self, *_):
         cdef Graph* graph = &self.graph
+        cdef bint may_defer = False
+        cdef Link* link
         cdef int k
         self.shares = <Share*>allocate(self.arena, MOST_SHARES, sizeof(Share))
         for k in range(MOST_SHARES):
@@ -58,6 +64,14 @@ cdef class General(GraphEngine):
         self.batch.before = unit_row(graph, self.arena, 1)
         self.waiting_context = unit_row(graph, self.arena, 1)
         self.has_linked_weights = graph.nmatrices < graph.nlinks
+        for k in range(graph.nlinks):
+            link = &graph.links[k]
+            if link.sender.role == INPUT:
+                link.stamps = <int*>allocate(self.arena, link.sender.nunits, sizeof(int))
+                may_defer |= link.sender.nunits * link.receiver.nunits >= LARGE_MATRIX
+        if may_defer:
+            self.batch.idlings = <Idling*>allocate(self.arena, MOST_DEFERRED + 1, sizeof(Idling))
+            self.batch.idlings[0] = no_idling()
 
     # Patterns and state.
 
@@ -309,6 +323,8 @@ cdef class General(GraphEngine):
         self.select_process(process)
         if process == TRAIN:
             self.finish_batch(pass_ended)
+        if self.batch.clock > 0:
+            catch_up_rows(&self.batch)
         self.flush_scores(&place.tss, &place.tce)
 
     cdef inline void flush_scores(self, double* squares, double* entropy) noexcept nogil:

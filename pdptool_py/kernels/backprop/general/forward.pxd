@@ -20,7 +20,7 @@ from pdptool_py.kernels.graph.pools cimport (
     score_units, score_with_frequency, set_context,
 )
 from pdptool_py.kernels.graph.product cimport (
-    Sheet, from_vector, panel_in, receive_panel, row_of, zeros,
+    Sheet, from_vector, panel_in, receive_panel, receive_row, row_of, zeros,
 )
 from pdptool_py.kernels.graph.rules cimport Rules
 from pdptool_py.kernels.graph.scoring cimport (
@@ -66,7 +66,7 @@ cdef inline not_inlined sum_netinputs(void* subject, int task, int thread) noexc
     cdef const Pool* pool = stage.pool
     cdef const Link* link
     cdef Range slots = stage.slots, panels = part_of(panels_in(pool.vectors), task, stage.tasks)
-    cdef Sheet netinput, start
+    cdef Sheet netinput, start, senders
     cdef size first, width, k, rows = slots.end - slots.start
     for first from panels.start * PANEL <= first < panels.end * PANEL by PANEL:
         width = panel_width(pool.vectors, first)
@@ -77,10 +77,13 @@ cdef inline not_inlined sum_netinputs(void* subject, int task, int thread) noexc
             if link.sender.role == BIAS and start.first == NULL:
                 start = Sheet(panel_in(graph.weight, link.matrix, first).first, 0)
             elif not is_sparse(graph, link.sender):
-                receive_panel(
-                    graph, link.matrix, netinput, start,
-                    activations_of(block, link.sender, slots.start), rows, first,
-                )
+                senders = activations_of(block, link.sender, slots.start)
+                if rows == 1 and block.batch.through_time:
+                    receive_row(
+                        graph, link.matrix, netinput.first, start.first, senders.first, first
+                    )
+                else:
+                    receive_panel(graph, link.matrix, netinput, start, senders, rows, first)
                 start = netinput
         for k in range(stage.links.start, stage.links.end):
             link = &graph.links[k]

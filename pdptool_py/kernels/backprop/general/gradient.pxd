@@ -75,17 +75,18 @@ cdef inline void learn_panel(
     cdef Sheet into = Sheet(row_of(wed, senders.start), wed.stride)
     cdef size start, end, most = senders.end - senders.start
     cdef Range piece = Range(0, senders.start)
-    if block.batch.updates:
+    cdef bint updates = block.batch.updates and not link.defers
+    if updates:
         into.first = aligned(memory)
         most = SENDERS_AT_A_TIME
         if is_sparse(block.graph, link.sender) or block.count > STEPS_AT_A_TIME:
             most = MOST_SENDERS_AT_A_TIME
     while piece.end < senders.end:
         piece = Range(piece.end, min(piece.end + most, senders.end))
-        sum_piece(block, link, first, piece, into, not block.batch.updates)
-        if block.batch.updates:
-            start = panel_start(link.matrix, first) + piece.start * wed.stride
-            end = start + (piece.end - piece.start) * wed.stride
+        start = panel_start(link.matrix, first) + piece.start * wed.stride
+        end = start + (piece.end - piece.start) * wed.stride
+        sum_piece(block, link, first, piece, into, not updates)
+        if updates:
             update_span(block.graph, link.matrix, start, end, into.first, False)
 
 

@@ -7,6 +7,7 @@ from pdptool_py.kernels.backprop.general.backward cimport backward_block
 from pdptool_py.kernels.backprop.general.block cimport (
     MANY_WEIGHTS, Batch, Block, activations_of, held_in_block, row_at, sort_into_waves, step_at,
 )
+from pdptool_py.kernels.backprop.general.deferring cimport begin_deferring, update_used_rows
 from pdptool_py.kernels.backprop.general.forward cimport forward_block
 from pdptool_py.kernels.backprop.general.gradient cimport add_gradients
 from pdptool_py.kernels.backprop.shares cimport shares_for
@@ -133,9 +134,13 @@ cdef inline void run_batch(Batch* batch) noexcept nogil:
     cdef Graph* graph = batch.graph
     if graph.recurrent:
         copy(batch.before, graph.units.activation, graph.unit_vectors)
+    if batch.idlings != NULL:
+        begin_deferring(batch)
     if batch.updates:
         begin_update(graph)
     batch.shares_used = max(batch.shares_used, batch.nshares)
     run_tasks(&graph.threads, run_share, batch, batch.nshares)
+    if batch.idlings != NULL and batch.updates:
+        update_used_rows(batch)
     if batch.learns and batch.nshares > 1:
         run_tasks(&graph.threads, add_shares, batch, batch.nshares)

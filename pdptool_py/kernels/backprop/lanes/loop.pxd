@@ -7,7 +7,7 @@ from pdptool_py.kernels.backprop.lanes.units cimport (
     activate_in_lanes, alter_lanes, lane_target, take_error_in_lanes,
 )
 from pdptool_py.kernels.common.functions cimport logistic
-from pdptool_py.kernels.common.inlining cimport not_inlined, with_width
+from pdptool_py.kernels.common.inlining cimport not_inlined, rarely, with_width
 from pdptool_py.kernels.common.place cimport TRAIN
 from pdptool_py.kernels.common.vector cimport (
     LANES, SINGLE, copy, fill, load, real, size, splat, store, vec, where_equal,
@@ -17,7 +17,7 @@ from pdptool_py.kernels.graph.graph cimport (
 )
 from pdptool_py.kernels.graph.rules cimport Rules, next_change, next_context
 from pdptool_py.kernels.graph.scoring cimport Score, copy_score, output_delta, score_output
-from pdptool_py.kernels.graph.units cimport LOGISTIC, clipped
+from pdptool_py.kernels.graph.units cimport LOGISTIC, clipped, slope
 
 
 cdef inline bint is_plain_in_lanes(const Pool* pool) noexcept nogil:
@@ -88,7 +88,7 @@ cdef inline void lane_forward(
     SideBySide* lanes, const LaneStep* step, bint decays_or_cuts
 ) noexcept nogil:
     cdef const Layer* layer
-    cdef size i, first
+    cdef size i, first, unit
     for i in range(lanes.shape.ncomputed):
         layer = &lanes.layers[i]
         for first from 0 <= first < layer.pool.nunits by PANEL:
@@ -98,11 +98,11 @@ cdef inline void lane_forward(
             )
         if step.targets == NULL:
             continue
-        if not is_plain_in_lanes(layer.pool):
+        if rarely(not is_plain_in_lanes(layer.pool)):
             activate_in_lanes(lanes, layer.pool, step)
         if lanes.weighted and layer.pool.role == OUTPUT:
-            for first in range(layer.pool.start, layer.pool.start + layer.pool.nunits):
-                lanes.delta[first] = step.frequency * lanes.delta[first]
+            for unit in range(layer.pool.start, layer.pool.start + layer.pool.nunits):
+                lanes.delta[unit] = step.frequency * lanes.delta[unit]
 
 
 cdef inline void lane_errors(
@@ -126,11 +126,14 @@ cdef inline void lane_errors(
 cdef inline void lane_backward(SideBySide* lanes) noexcept nogil:
     cdef const Layer* layer
     cdef const Pool* pool
-    cdef size i, first
+    cdef size i, first, unit
     for i in range(lanes.shape.ncomputed - 1, -1, -1):
         layer = &lanes.layers[i]
         pool = layer.pool
-        if pool.sends or pool.role == HIDDEN:
+        if pool.role == HIDDEN and is_plain_in_lanes(pool):
+            for unit in range(pool.start, pool.start + pool.nunits):
+                lanes.delta[unit] = lanes.error[unit] * slope(lanes.now[unit])
+        elif pool.sends or pool.role == HIDDEN:
             take_error_in_lanes(lanes, pool)
         if layer.first_taker < layer.senders:
             for first from 0 <= first < pool.nunits by PANEL:
@@ -161,7 +164,7 @@ cdef inline void lane_inputs(SideBySide* lanes, const LaneStep* step) noexcept n
             copy(<real*>now, <real*>(step.inputs + pool.column), pool.nunits)
         elif takes_error(pool) and pool.sends:
             fill(<real*>(lanes.error + pool.start), pool.nunits, 0)
-        if pool.altered[<int>TRAIN] and not takes_error(pool):
+        if rarely(pool.altered[<int>TRAIN] and not takes_error(pool)):
             alter_lanes(lanes, pool, step.keys)
 
 

@@ -118,7 +118,7 @@ cdef inline not_inlined activate_in_lanes(
         score_in_lanes(lanes, pool, step.targets)
 
 
-cdef inline void take_error_in_lanes(SideBySide* lanes, const Pool* pool) noexcept nogil:
+cdef inline not_inlined take_error_in_lanes(SideBySide* lanes, const Pool* pool) noexcept nogil:
     cdef size unit, end = pool.start + pool.nunits
     cdef vec back, a, mean = splat(0)
     if pool.kind == SOFTMAX:

@@ -37,7 +37,6 @@ cdef enum:
 
 cdef inline int plan_online(Online* online, Graph* graph, Share* shares, list arena) except -1:
     cdef Pool* pool
-    cdef Link* link
     cdef size i
     online.shares, online.nshares = shares, 1
     online.idlings = <Idling*>allocate(arena, HORIZON + 1, sizeof(Idling))
@@ -45,10 +44,6 @@ cdef inline int plan_online(Online* online, Graph* graph, Share* shares, list ar
     online.traces = Traces(unit_row(graph, arena, 1), unit_row(graph, arena, 1), NULL)
     online.earlier_delta, online.overlaps = unit_row(graph, arena, 0), unit_row(graph, arena, 0)
     online.next_context, online.next_netinput = unit_row(graph, arena, 0), unit_row(graph, arena, 0)
-    for i in range(graph.nlinks):
-        link = &graph.links[i]
-        if link.sender.role == INPUT:
-            link.stamps = <int*>allocate(arena, link.sender.nunits, sizeof(int))
     for i in range(graph.ncomputed):
         pool = graph.computed[i]
         pool.shares = min(
