@@ -26,6 +26,7 @@ from pdptool_py.programs.graph import (
     Plan,
     configure_graph,
     laid_out,
+    per_description,
 )
 from pdptool_py.programs.loops import choose_loop
 
@@ -54,20 +55,8 @@ def _role(pool: Pool) -> int:
     return ROLES.index("context" if pool.is_context else pool.type)
 
 
-_last_plan: list[tuple[object, Plan]] = []
-
-
+@per_description
 def plan(pools: Pools) -> Plan:
-    """Copies of a network share its records, which never change, and so a sweep plans once."""
-    records = pools[0].owner.records
-    for known, found in _last_plan.copy():
-        if known is records:
-            return found
-    _last_plan[:] = [(records, found := _new_plan(pools))]
-    return found
-
-
-def _new_plan(pools: Pools) -> Plan:
     source = {pool: pool.proj[0].sender for pool in pools if pool.is_context}
     looped = _upstream(source.values())
     in_order = TopologicalSorter({pool: _senders(pool) for pool in pools}).static_order()

@@ -24,25 +24,28 @@ if TYPE_CHECKING:
 
 TRAIN, TEST = 0, 1
 PROCESSES = ("train", "test")
+_GAINS = {"logistic": 4.0, "relu": math.sqrt(2)}  # these units pass on less of their net input
 
 
 def starting_range(projection: Projection, train: Options) -> float:
-    """wrange, unless it was left unset and the receivers are not logistic.
+    """wrange, unless it was left unset and some pool is not logistic.
 
-    Those need a net input of moderate size, so each of a pool's projections, but for its bias,
-    adds an equal share of a variance of 1 (for relu, 2) if its senders have a variance of 1.
+    Then senders with a variance of 1 give a net input a deviation of its unit type's gain, in equal
+    shares from each projection. A context adds a quarter of that, so that it starts out stable.
     """
-    receiver = projection.receiver
-    if "wrange" in train.given or receiver.actfunction == "logistic":
+    receiver, sender = projection.receiver, projection.sender
+    if "wrange" in train.given or all(x.actfunction == "logistic" for x in receiver.owner.records):
         return float(train["wrange"])
-    weighted = [each for each in receiver.proj if each.sender.type != "bias"]
-    senders = sum(each.sender.nunits for each in weighted)
-    if projection in weighted:
-        mask = projection.mask
-        links = projection.shape[1] if mask is None else mask.sum() / receiver.nunits
-        senders = links * len(weighted)
-    variance = 2 if receiver.actfunction == "relu" else 1
-    return min(1.0, math.sqrt(12 * variance / max(senders, 1)))
+    sources = [each.sender for each in receiver.proj if each.sender.type != "bias"]
+    gain, mask = _GAINS.get(receiver.actfunction, 1.0), projection.mask
+    links = sender.nunits if mask is None else mask.sum() / receiver.nunits
+    if sender.type == "bias":
+        links = sum(pool.nunits for pool in sources)
+    elif sender.is_context:
+        gain /= 4
+    else:
+        links *= sum(not pool.is_context for pool in sources)
+    return min(1.0, gain * math.sqrt(12 / max(links, 1)))
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pdptool_py.errors import NetworkError, OptionError
 from pdptool_py.model.cores import threads_for
 from pdptool_py.model.options import OPTIONS, TRAINMODE_WITH_RTRAIN, UNITS, Options
-from pdptool_py.model.records import ACTFUNCTION
+from pdptool_py.model.records import ACTFUNCTION, Flags
 from pdptool_py.model.wiring import Pool, Pools
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ ROLES = ("bias", "input", "context", "hidden", "output")
 FEATURES = frozenset({"actfunction", "noise", "silenced", "live"})
 PRIVATE_MATRICES = ("last_wed", "first_moment", "second_moment", "gain_offset")
 COUNTERS = ("since_update", "adam_updates", "tests_begun")
+_Result = TypeVar("_Result")
 _SIGNS = {"prandom": 1, "nrandom": -1}
 
 
@@ -28,6 +31,26 @@ class Plan(NamedTuple):
     pools: list[tuple[int, int, int, bool]]  # role, units, the pool it copies, feeds a context
     matrices: list[tuple[int, int, int]]  # receivers, senders, sign
     links: list[tuple[int, list[tuple[int, int]]]]  # receiver, [(sender, matrix)]; senders first
+
+
+def per_description(function: Callable[[Pools], _Result]) -> Callable[[Pools], _Result]:
+    """Remember the last result, which must not depend on the seed or hold a pool.
+
+    Copies of a network share its records, which never change. So a sweep works this out once, and
+    so does a schedule that sets lrate after every pattern.
+    """
+    last: list[tuple[object, object, _Result]] = []
+
+    @wraps(function)
+    def remembering(pools: Pools) -> _Result:
+        design = pools[0].owner
+        for records, lesions, result in last.copy():
+            if records is design.records and lesions is design.lesions:
+                return result
+        last[:] = [(design.records, design.lesions, result := function(pools))]
+        return result
+
+    return remembering
 
 
 def laid_out(pools: Pools, roles: list[tuple[int, int, int, bool]], order: list[Pool]) -> Plan:
@@ -55,9 +78,14 @@ def learning_of(train: Options) -> dict[str, Any]:
     }
 
 
+@per_description
+def _own_lrates(pools: Pools) -> list[float]:
+    return [group[0].lrate for group in pools.weight_groups()]
+
+
 def lrates_of(pools: Pools, train: Options) -> tuple[list[float], list[bool]]:
     """Each matrix's learning rate, and whether it is frozen."""
-    own = [group[0].lrate for group in pools.weight_groups()]
+    own = _own_lrates(pools)
     lrates = [train["lrate"] if math.isnan(lrate) else lrate for lrate in own]
     return lrates, [lrate == 0 for lrate in own]
 
@@ -90,15 +118,31 @@ def configure_graph(engine: GraphEngine, pools: Pools, train: Options, test: Opt
     configure_units(engine, pools)
 
 
+@per_description
+def _units_of(pools: Pools) -> list[tuple[int, Flags | None, tuple[float, ...]]]:
+    return [
+        (
+            ACTFUNCTION.choices.index(pool.actfunction),
+            pool.silenced,
+            (pool.netnoise, pool.actnoise, pool.testnetnoise, pool.testactnoise),
+        )
+        for pool in pools
+    ]
+
+
+@per_description
+def _matrices_with_cuts(pools: Pools) -> list[bool]:
+    return [group[0].live is not None for group in pools.weight_groups()]
+
+
 def configure_units(engine: GraphEngine, pools: Pools) -> None:
     """Apply the unit types, noise, masks and lesions."""
-    for pool in pools:
-        fields = pool.record
-        noise = (fields.netnoise, fields.actnoise, fields.testnetnoise, fields.testactnoise)
-        kind = ACTFUNCTION.choices.index(fields.actfunction)
-        engine.set_units(pool.index, kind, pool.silenced, noise)
-    for index, group in enumerate(pools.weight_groups()):
-        engine.set_live(index, group[0].live)
+    for index, settings in enumerate(_units_of(pools)):
+        engine.set_units(index, *settings)
+    has_cuts = _matrices_with_cuts(pools)
+    groups = pools.weight_groups() if any(has_cuts) else []
+    for index, is_cut in enumerate(has_cuts):
+        engine.set_live(index, groups[index][0].live if is_cut else None)
 
 
 def check_outputs(outputs: list[Pool], train: Options, test: Options) -> None:

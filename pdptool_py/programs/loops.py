@@ -12,6 +12,7 @@ from pdptool_py.errors import OptionError
 from pdptool_py.model.options import Options
 from pdptool_py.model.records import PoolRecord
 from pdptool_py.model.wiring import Pool, Pools
+from pdptool_py.programs.graph import per_description
 
 if TYPE_CHECKING:
     from pdptool_py._fast import Backprop
@@ -67,6 +68,11 @@ def _needs_of_pool(pool: Pool) -> set[str]:
     return found
 
 
+@per_description
+def _needs_of_pools(pools: Pools) -> set[str]:
+    return set().union(*map(_needs_of_pool, pools))
+
+
 def needs(pools: Pools, train: Options) -> set[str]:
     """All the ways in which training differs from that of a network with the defaults."""
     changed = {
@@ -74,7 +80,7 @@ def needs(pools: Pools, train: Options) -> set[str]:
         for name, value in train.given.items()
         if name != "loop" and value != train.table[name].default
     }
-    return changed.union(*map(_needs_of_pool, pools))
+    return changed | _needs_of_pools(pools)
 
 
 def choose_loop(engine: Backprop, pools: Pools, train: Options) -> None:

@@ -173,7 +173,8 @@ def test_adam_has_its_own_lrate_and_starts_afresh_from_loaded_weights(tmp_path):
 def test_starting_weights_suit_the_unit_type_unless_wrange_is_set():
     net = srn(1200, 150, hidden="tanh")
     widths = [np.ptp(net.pool["hidden"].proj_from(name).weight) for name in ("input", "context")]
-    assert widths == pytest.approx([(12 / 2400) ** 0.5, (12 / 300) ** 0.5], rel=0.01)
-    assert np.ptp(net.pool["output"].proj_from("hidden").weight) == pytest.approx(1, rel=0.01)
+    assert widths == pytest.approx([(12 / 1200) ** 0.5, (12 / 150) ** 0.5 / 4], rel=0.01)
+    width = np.ptp(srn(9, 768, hidden="relu").pool["output"].proj_from("hidden").weight)
+    assert width == pytest.approx(4 * (12 / 768) ** 0.5, rel=0.01)
     net.settrainopts(wrange=1)
     assert np.ptp(net.pool["hidden"].proj_from("input").weight) == pytest.approx(1, rel=0.01)

@@ -32,16 +32,22 @@ weight = wrange * (uniform - offsets.(projection.constraint_type));
 end
 
 function wrange = starting_range(net, pool, projection)
-% Unless WRANGE was set, the weights into other units than logistic ones suit their senders.
+% Unless WRANGE was set, a network with other units than logistic ones has weights that suit them.
 wrange = net.trainopts.wrange;
-if any(strcmp(net.kept.options_set, 'wrange')) || strcmp(pool.actfunction, 'logistic')
+if any(strcmp(net.kept.options_set, 'wrange')) || all(strcmp({net.pool.actfunction}, 'logistic'))
     return
 end
+is_context = @(i) any(strcmp({net.pool(i).proj.constraint_type}, 'copyback'));
+gains = struct('logistic', 4, 'relu', sqrt(2), 'tanh', 1, 'linear', 1, 'softmax', 1);
+gain = gains.(pool.actfunction);
 from = setdiff([pool.proj.from], 1);
-senders = sum([net.pool(from).nunits]);
-if projection.from > 1
-    senders = numel(from) * nnz(mask_of(net, projection)) / pool.nunits;
+links = nnz(mask_of(net, projection)) / pool.nunits;
+if projection.from == 1
+    links = sum([net.pool(from).nunits]);
+elseif is_context(projection.from)
+    gain = gain / 4;
+else
+    links = links * nnz(~arrayfun(is_context, from));
 end
-variance = 1 + strcmp(pool.actfunction, 'relu');
-wrange = min(1, sqrt(12 * variance / max(senders, 1)));
+wrange = min(1, gain * sqrt(12 / max(links, 1)));
 end

@@ -14,7 +14,7 @@ from pdptool_py.kernels.graph.layout cimport lay_out, matrix_at, pool_at, unit_r
 from pdptool_py.kernels.graph.noise cimport subkey
 from pdptool_py.kernels.graph.optimizers cimport follow_gradient, update_weights, zero_cut_links
 from pdptool_py.kernels.graph.rules cimport Rules
-from pdptool_py.kernels.graph.units cimport IDENTITY, LOGISTIC, RELU, SOFTMAX
+from pdptool_py.kernels.graph.units cimport LOGISTIC, SOFTMAX, UNIT_TYPES
 
 cdef struct Learning:
     bint lflag
@@ -31,7 +31,7 @@ cdef class GraphEngine(Machine):
     cdef Units[2] units
     cdef Learning learning
     cdef real* last_wed
-    cdef bint may_overflow  # some units are unbounded
+    cdef bint may_overflow  # only logistic units clip their net input
     cdef real* alive
     cdef public object stream  # the network's, for its seed
     cdef public unsigned long long seed  # of the noise
@@ -75,7 +75,7 @@ cdef class GraphEngine(Machine):
         cdef const char* is_silenced
         cdef size i
         self.check_idle()
-        if not LOGISTIC <= kind <= SOFTMAX or (kind == SOFTMAX and pool.role != OUTPUT):
+        if not 0 <= kind < UNIT_TYPES or (kind == SOFTMAX and pool.role != OUTPUT):
             raise ValueError("the pool cannot have that type of unit")
         pool.kind, pool.alive = kind, NULL
         if silenced is not None:
@@ -88,7 +88,7 @@ cdef class GraphEngine(Machine):
         for i in range(2):
             pool.noise[i][0], pool.noise[i][1] = noise[2 * i], noise[2 * i + 1]
             pool.altered[i] = pool.alive != NULL or pool.noise[i][0] > 0 or pool.noise[i][1] > 0
-        self.may_overflow |= kind == IDENTITY or kind == RELU
+        self.may_overflow |= kind != LOGISTIC
 
     def set_live(self, size index, live):
         """Keep learning off the links where `live` is false. The caller has set them to 0."""

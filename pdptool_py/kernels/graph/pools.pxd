@@ -108,9 +108,10 @@ cdef inline void take_error_as(int kind, bint altered, Row row, const real* erro
     cdef size unit
     cdef vec a, back
     for unit from row.first * LANES <= unit < row.end * LANES by LANES:
-        a = activation_of(
-            kind, load(row.netinput + unit)) if altered else load(row.activation + unit
-        )
+        if altered:
+            a = activation_of(kind, load(row.netinput + unit))
+        else:
+            a = load(row.activation + unit)
         back = load(error + unit) * slope_of(kind, a)
         if altered:
             back = if_alive(row.pool, unit, back, splat(0))

@@ -9,11 +9,12 @@ from pdptool_py.kernels.common.vector cimport (
 )
 
 cdef enum:  # in the order of ACTFUNCTION in model/records.py
-    LOGISTIC = 0
-    TANH = 1
-    IDENTITY = 2
-    RELU = 3
-    SOFTMAX = 4
+    LOGISTIC
+    TANH
+    IDENTITY
+    RELU
+    SOFTMAX
+    UNIT_TYPES  # how many there are
 
 
 cdef inline vec clipped(vec netinput) noexcept nogil:

@@ -46,11 +46,8 @@ cdef inline int plan_online(Online* online, Graph* graph, Share* shares, list ar
     online.next_context, online.next_netinput = unit_row(graph, arena, 0), unit_row(graph, arena, 0)
     for i in range(graph.ncomputed):
         pool = graph.computed[i]
-        pool.shares = min(
-            shares_for(
-                pool.fan_in * pool.nunits, WEIGHTS_PER_SHARE), shares_for(pool.vectors, PANEL
-            )
-        )
+        pool.shares = shares_for(pool.fan_in * pool.nunits, WEIGHTS_PER_SHARE)
+        pool.shares = min(pool.shares, shares_for(pool.vectors, PANEL))
         # Looking ahead through a context saves as much as a second thread, but must go in order.
         if pool.own_context != NULL:
             pool.shares = 1
