@@ -86,3 +86,16 @@ def test_options_can_change_in_mid_epoch():
     net.runprocess(mode="step", granularity="pattern")
     last = np.outer(net.pool["output"].delta, net.pool["hidden"].activation)
     close(projection.weight - before, net.trainopts.lrate * (wed + last))
+
+
+def test_an_accelerator_takes_over_from_an_unfinished_batch():
+    net = pdp.srn(400, 101, seed=1, lrate=0.001, wrange=0.2, lgrain="epoch")
+    symbols = np.random.default_rng(0).zipf(1.5, 1700) % 400
+    net.loadpattern(pdp.Patterns.from_numbers(symbols, [17] * 100, list(map(str, range(400)))))
+    net.runprocess(mode="step", granularity="pattern", count=4)
+    general = net.copy()
+    for each, loop in ((net, "online"), (general, "general")):
+        each.settrainopts(lgrain="pattern", loop=loop)
+        each.train(1)
+        assert each.loop == loop
+    close(state(net), state(general))

@@ -1,5 +1,6 @@
 # The engine of bp and srn: the general loop, and the accelerator that programs/loops.py chose.
 
+from pdptool_py.kernels.backprop.general.deferring cimport catch_up_rows
 from pdptool_py.kernels.backprop.narrow cimport Narrow, plan_narrow, train_narrow
 from pdptool_py.kernels.backprop.online.loop cimport finish_online, plan_online, train_online
 from pdptool_py.kernels.backprop.online.pool cimport Online
@@ -67,6 +68,8 @@ cdef class Backprop(SingleSteps):
 
     cdef void train(self, const Step* tape, size count) noexcept nogil:
         self.last_loop = GENERAL_LOOP if self.has_unfinished_batch() else self.chosen_loop
+        if self.last_loop != GENERAL_LOOP and self.batch.clock > 0:
+            catch_up_rows(&self.batch)
         if self.last_loop == NARROW_LOOP:
             self.online.weighted = is_weighted(&self.processes[TRAIN])
             train_narrow(&self.narrow, &self.online, tape, count, self.learning.idle_updates)

@@ -52,6 +52,7 @@ cdef struct Counter:
 
 cdef struct Threads:
     int wanted  # including the caller's
+    int most_helpers  # that are worth starting in this call
     int helpers  # started since `stop_threads`
     int numbered
     PyThread_type_lock stopping  # held, except while the helpers are to end
@@ -159,7 +160,8 @@ cdef inline void free_threads(Threads* threads) noexcept:
 cdef inline not_inlined share_out(
     Threads* threads, Job job, void* subject, int tasks, bint backwards
 ) noexcept nogil:
-    cdef int i, workers = min(threads.wanted, tasks), number = threads.jobs.value % 1000000000 + 1
+    cdef int i, workers = min(threads.wanted, tasks, threads.most_helpers + 1)
+    cdef int number = threads.jobs.value % 1000000000 + 1
     if threads.helpers < workers - 1:
         start_helpers(threads, workers - 1)
     if threads.helpers == 0:

@@ -1,6 +1,7 @@
 # From a plan to a Graph: checks it, and gives everything its place in memory.
 
 from pdptool_py.kernels.common.memory cimport allocate, new_reals
+from pdptool_py.kernels.common.threads cimport MOST_TASKS
 from pdptool_py.kernels.common.vector cimport LANES, real, size, vectors_for
 from pdptool_py.kernels.graph.graph cimport BIAS, CONTEXT, INPUT, OUTPUT, Graph, Link, Matrix, Pool
 
@@ -12,7 +13,7 @@ cdef inline int lay_out(Graph* graph, list arena, plan) except -1:
     graph.weight = new_reals(arena, graph.weight_vectors * LANES)
     graph.dweight = new_reals(arena, graph.weight_vectors * LANES)
     graph.wed = new_reals(arena, graph.weight_vectors * LANES)
-    graph.threads.wanted = 1
+    graph.threads.wanted, graph.threads.most_helpers = 1, MOST_TASKS
     return 0
 
 

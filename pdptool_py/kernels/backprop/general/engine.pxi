@@ -17,6 +17,7 @@ from pdptool_py.kernels.common.patterns cimport Corpus, Step, check_range, dense
 from pdptool_py.kernels.common.place cimport (
     EPOCH, SEQUENCE, TEST, TRAIN, WORK_PER_TAPE, Place, Process, is_weighted,
 )
+from pdptool_py.kernels.common.threads cimport MOST_TASKS
 from pdptool_py.kernels.common.vector cimport (
     LANES, copy, flush_denormals, real, restore_denormals, size,
 )
@@ -28,6 +29,7 @@ from pdptool_py.kernels.graph.scoring cimport can_be_negative, clear_score, flus
 
 cdef enum:
     MOST_WAITING_STEPS = 4096
+    WORK_PER_HELPER = 1500000  # weights visited; starting and ending a thread takes about as long
 
 
 cdef class General(GraphEngine):
@@ -42,6 +44,7 @@ cdef class General(GraphEngine):
     cdef list workspace_arena
     cdef list target_arenas  # by process
     cdef bint has_linked_weights
+    cdef size work_in_call
     cdef Step last_step
     cdef Step* waiting
     cdef list waiting_arena
@@ -280,6 +283,9 @@ cdef class General(GraphEngine):
             )
             self.nscored = self.nwaiting
 
+    cdef void begin_call(self, int process) noexcept nogil:
+        self.work_in_call = self.graph.threads.most_helpers = 0
+
     cdef void begin_pass(self, int process) noexcept nogil:
         cdef Place* place = &self.processes[TEST].place
         if process == TRAIN:
@@ -307,6 +313,10 @@ cdef class General(GraphEngine):
         cdef size presented = self.processes[process].place.presented
         self.select_process(process)
         self.mark_clears(process, tape, count)
+        self.work_in_call += count * self.step_work
+        self.graph.threads.most_helpers = <int>min(
+            self.work_in_call // WORK_PER_HELPER, <size>MOST_TASKS
+        )
         self.batch.pss_record = NULL
         if process == TRAIN and self.learning.lflag:
             self.train(tape, count)

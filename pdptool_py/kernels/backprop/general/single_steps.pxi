@@ -64,22 +64,22 @@ cdef class SingleSteps(General):
         return 0
 
     cdef void begin_call(self, int process) noexcept nogil:
+        General.begin_call(self, process)
         self.nchosen = 0
 
     cdef int run_chosen(self, size first, bint learns, bint updates) except -1:
         cdef Graph* graph = &self.graph
         cdef double squares = 0, entropy = 0
-        cdef int threads = graph.threads.wanted
         cdef unsigned saved = flush_denormals()
         self.select_process(TEST)
         graph.corpus, graph.pass_key = &self.chosen, subkey(self.seed, <size>-1)
-        graph.threads.wanted = 1  # starting another would take longer than the step
+        graph.threads.most_helpers = 0  # starting one would take longer than the step
         self.batch.pss_record, self.last_step = NULL, self.chosen_steps[self.nchosen - 1]
         self.run_steps(self.chosen_steps + first, self.nchosen - first, 0, learns, updates)
         self.flush_scores(&squares, &entropy)
         self.end_call(TEST)
         self.leave_call()
-        graph.threads.wanted, self.shown = threads, TEST
+        self.shown = TEST
         restore_denormals(saved)
         self.raise_failure()
         if not (isfinite(squares) and all_moderate(graph.units.activation, graph.unit_vectors)):

@@ -60,9 +60,8 @@ cdef inline int plan_online(Online* online, Graph* graph, Share* shares, list ar
 
 cdef inline void start_online(Online* online) noexcept nogil:
     if not online.is_running:
-        online.traces.now, online.shares[0].error = (
-            online.graph.units.activation, online.graph.units.error
-        )
+        online.traces.now = online.graph.units.activation
+        online.shares[0].error = online.graph.units.error
         online.first_traces, online.is_running = online.traces, True
 
 
