@@ -18,6 +18,7 @@ def corpus():
     parts = re.split(r"\.\s", " ".join(topics.values()).lower())
     sentences = list(dict.fromkeys(tuple(re.findall("[a-z]+", part)) for part in parts))
     sentences = [words for words in sentences if 3 <= len(words) <= 40]
+    np.random.default_rng(0).shuffle(sentences)  # or each epoch would end on one topic
     counts = collections.Counter(word for words in sentences for word in words)
     known = dict(counts.most_common(VOCABULARY - 2))
     marked = [[".", *(word if word in known else "?" for word in s), "."] for s in sentences]
