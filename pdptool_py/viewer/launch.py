@@ -9,6 +9,7 @@ import threading
 import time
 import webbrowser
 from contextlib import suppress
+from importlib import import_module
 
 from pdptool_py import Network, OptionError, PDPError, current
 from pdptool_py.errors import require
@@ -107,6 +108,9 @@ def _open_browser(viewer: Viewer) -> None:
     threading.Thread(target=webbrowser.open, args=(viewer.url,), daemon=True).start()
     if not _Window.outlasts_script:
         _Window.outlasts_script = True
+        # SciPy needs these to save weights, and they cannot be imported once the script has ended.
+        for name in ("concurrent.futures.thread", "concurrent.futures.process"):
+            import_module(name)
         atexit.register(_outlast_script)
 
 

@@ -107,6 +107,7 @@ def frame_before_ctrl_c(words, folder, **more):
             assert "Ctrl-C" in started.stdout.readline()
             while not (frame := first_frame(url))["values"]["quantities"]["epochno"]:
                 fetch(url, urlsplit(url).path + "act", '{"action": "dismiss"}')
+            assert b".wt" in fetch(url, urlsplit(url).path + "act", '{"action": "save_weights"}')[1]
             started.send_signal(signal.SIGINT)
             assert (started.stdout.read(), started.wait()) == ("", 0)
         finally:
