@@ -31,9 +31,7 @@ class Controls:
         self.time_course = None if network.program.learns else TimeCourse(network)
         self.undo_history = UndoHistory()
         self.active_run: Run | None = None
-        self.goal: int | None = (
-            None  # the epoch, or free cycle, that an unfinished Run was to reach
-        )
+        self.goal: int | None = None  # the epoch or free cycle where an unfinished Run ends
         self.notice: dict[str, Any] | None = None
         self._is_acting = False
         self._edits: int | None = network.edits  # as the page left it; None once Python has run
