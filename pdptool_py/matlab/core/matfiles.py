@@ -76,7 +76,7 @@ def _loaded(name: str, stored: Value) -> Value:
         note = f"{name} holds an object or a function handle, which is not loaded"
         warnings.warn(note, PDPWarning, stacklevel=1)
         return Unread()
-    if stored.dtype.names:
+    if stored.dtype.names is not None:
         fields = stored.dtype.names
         items = [Struct(**{x: _loaded(name, item[x]) for x in fields}) for item in flat(stored)]
         return structs(objects(items, stored.shape), fields)
@@ -86,6 +86,7 @@ def _loaded(name: str, stored: Value) -> Value:
         return tidy(objects([_loaded(name, item) for item in flat(stored)], stored.shape))
     if stored.dtype.kind == "U":
         return padded(stored.ravel().tolist())
+    stored = stored.astype(stored.dtype.newbyteorder("="), copy=False)
     if stored.dtype.kind in "iu" and np.any(np.abs(stored.astype(float)) >= 2**53):
         raise UnsupportedError(f"{name} holds whole numbers that are too large for a double")
     if stored.dtype not in (bool, float, complex):

@@ -198,12 +198,19 @@ def _stored_as(stream: Any, precision: Value, order: Value) -> np.dtype[Any]:
     return np.dtype(PRECISIONS[choice(precision, *PRECISIONS)]).newbyteorder(mark)
 
 
-@function(**PLAIN)
+def _result_of(precision: str) -> tuple[str, str]:
+    """What is stored, and the class that it is read into."""
+    source, _, result = precision.removeprefix("*").partition("=>")
+    return choice(source, *PRECISIONS), choice(
+        source if precision[0] == "*" else result or "double", "double", "char"
+    )
+
+
+@function(check=lambda _, *rest: [_result_of(x) for x in rest[:2] if isinstance(x, str)], **PLAIN)
 def fread(handle: Value, *options: Value) -> Value:
     given = [math.inf, *options] if options and is_char(options[0]) else options
     size, precision, skip, order = filled_out(given, math.inf, "uint8", 0, None)
-    source, _, result = text(precision).removeprefix("*").partition("=>")
-    result = choice(source if text(precision)[0] == "*" else result or "double", "double", "char")
+    source, result = _result_of(text(precision))
     if integer(skip):
         raise UnsupportedError("fread cannot skip bytes here")
     stream, limits = stream_of(handle), vector(size)

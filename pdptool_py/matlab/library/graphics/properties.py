@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import cast
@@ -71,7 +72,13 @@ def get(chosen: Value, name: Value = None) -> Value:
     )
 
 
-@function("handle", "findobj", "findall", **PLAIN)
+def _is_searchable(*literals: Value) -> None:
+    for word in literals:
+        if isinstance(word, str) and re.fullmatch("-[a-z]{2,}", word.lower()):
+            choice(word, "-and", "-or", "-not", "-property")
+
+
+@function("handle", "findobj", "findall", check=_is_searchable, **PLAIN)
 def findobj(*arguments: Value) -> Value:
     open_figures()
     has_start = bool(arguments) and not is_char(arguments[0])
