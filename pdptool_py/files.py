@@ -5,10 +5,10 @@ from __future__ import annotations
 import errno
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
+from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 import numpy as np
@@ -145,21 +145,26 @@ def put_in_place(draft: str, final: FilePath) -> None:
 
 def _write_in_place(draft: str, final: FilePath) -> None:
     """Windows lets a file that is open be written, as MATLAB does, but not replaced."""
+    new = Path(draft).read_bytes()
     try:
-        file = open(final, "r+b")  # noqa: SIM115
+        # Only growing can fill the disk, so that comes before any old byte is overwritten.
+        with open(final, "r+b", buffering=0) as file:
+            append_whole(file, new[os.path.getsize(final) :])
+        with open(final, "r+b") as file:
+            file.write(new)
+            file.truncate()
     except PermissionError:
         raise OSError(
             "another program has locked this file. Close it there, and save again"
         ) from None
-    with file:
-        old = file.read()
-        try:
-            with open(draft, "rb") as new:
-                file.seek(0)
-                shutil.copyfileobj(new, file)
-            file.truncate()
-        except BaseException:
-            file.seek(0)
-            file.write(old)
-            file.truncate()
-            raise
+
+
+def append_whole(file: BinaryIO, data: bytes) -> None:
+    """Add all of the data to an unbuffered file or, as when the disk fills, none."""
+    size, rest = file.seek(0, os.SEEK_END), memoryview(data)
+    try:
+        while rest:
+            rest = rest[file.write(rest) :]
+    except BaseException:
+        file.truncate(size)
+        raise

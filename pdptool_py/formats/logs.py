@@ -15,6 +15,7 @@ from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -24,6 +25,7 @@ import numpy as np
 from pdptool_py.errors import FileError, PDPWarning
 from pdptool_py.files import (
     FilePath,
+    append_whole,
     draft_of,
     naming_failures,
     number_rows,
@@ -38,6 +40,8 @@ LAG_SECONDS = 0.5
 _MOST_WAITING_VALUES = 100_000
 _SMALL_VALUES = 100_000  # a MAT-file of this size is rewritten in about a millisecond
 _REST_PER_SECOND_OF_WRITING = 3
+_PROCESS_STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.fork", "os.startfile")
+_is_writing = ContextVar("is_writing", default=False)  # whether this thread is writing a log
 
 
 class LogFile(ABC):
@@ -48,7 +52,7 @@ class LogFile(ABC):
         self.width = sum(widths.values())
         self.rests_until = 0.0
         self._waiting = array("d")
-        self._lock, self._is_writing = threading.RLock(), False
+        self._lock = threading.RLock()
         self._is_device = path.exists() and not (path.is_file() or path.is_dir())
         if not self._is_device:
             with naming_failures(path):
@@ -91,16 +95,15 @@ class LogFile(ABC):
     def write(self) -> None:
         """Write the rows that are waiting. If that fails, they still wait."""
         with self._lock:
-            if self._is_writing:  # `_write_before_use` has seen this log open its own file
-                return
-            started, self._is_writing = time.monotonic(), True
+            started, token = time.monotonic(), _is_writing.set(True)
             try:
                 if self._waiting:
                     with naming_failures(self.path):
                         self._append(np.array(self._waiting).reshape(-1, self.width))
                     self._waiting = array("d")
             finally:
-                self._is_writing, now = False, time.monotonic()
+                _is_writing.reset(token)
+                now = time.monotonic()
                 self.rests_until = now + _REST_PER_SECOND_OF_WRITING * (now - started)
                 _behind.discard(self)
 
@@ -130,7 +133,7 @@ class TextLog(LogFile):
                 continue
             with file:
                 try:
-                    _append_whole(file, text)
+                    append_whole(file, text)
                 finally:
                     self._mark = Mark.of(file)
                 # While it was still empty, another process may have deleted it to take its name.
@@ -141,17 +144,6 @@ class TextLog(LogFile):
 
     def read(self) -> Floats:
         return np.loadtxt(self.path, ndmin=2)
-
-
-def _append_whole(file: BinaryIO, text: bytes) -> None:
-    """All of the text or, as when the disk fills, none."""
-    size, rest = file.seek(0, os.SEEK_END), memoryview(text)
-    try:
-        while rest:
-            rest = rest[file.write(rest) :]
-    except BaseException:
-        file.truncate(size)
-        raise
 
 
 class BinaryLog(LogFile):
@@ -264,10 +256,13 @@ def _watch_for_use() -> None:
 
 
 def _write_before_use(event: str, arguments: tuple[Any, ...]) -> None:
-    """Bring a log up to date before this process opens or moves it, or starts another process."""
-    if not _behind:
+    """Bring a log up to date before this process opens or moves it, or starts another process.
+
+    A log's own writing does not count: two logs of one name could wait for each other's lock.
+    """
+    if not _behind or _is_writing.get():
         return
-    if event in ("subprocess.Popen", "os.system", "os.exec", "os.fork"):
+    if event in _PROCESS_STARTS:
         write_all_logs()
     elif event in ("open", "os.rename", "os.remove") and not isinstance(arguments[0], int):
         name = os.path.basename(os.fsdecode(arguments[0]))

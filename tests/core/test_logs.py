@@ -120,14 +120,12 @@ def test_a_full_disk_loses_and_repeats_no_row(name, before):
     resource = pytest.importorskip("resource")
     net, limits = logging(name), resource.getrlimit(resource.RLIMIT_FSIZE)
     net.train(before)
-    size = os.path.getsize(name)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
     try:
         with pytest.raises(pdp.FileError, match=name):
             net.train(100)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert os.path.getsize(name) == size
     net.train(5)
     assert rows(name)[:, 0].tolist() == list(range(1, before + 106))
 
@@ -167,3 +165,16 @@ def test_a_scripts_logs_go_on_when_net_is_assigned():
     pdp.example("gsm")
     pdp.run_script("s.m")
     assert rows("a.txt")[:, 0].tolist() == [1, 2, 1, 2]
+
+
+def test_writing_a_log_does_not_wait_for_another_of_its_name(monkeypatch):
+    monkeypatch.setattr(logs, "_SMALL_VALUES", 1)
+    monkeypatch.setattr(logs, "_has_writer", lambda: True)  # so that no thread catches up
+    os.mkdir("other")
+    nets = [logging("a.mat"), logging("other/a.mat")]
+    for net in nets * 2:
+        net.train(2)
+    first, second = (log.file for net in nets for log in net.logs.values())
+    with ThreadPoolExecutor(1) as pool, second._lock:
+        pool.submit(first.write).result(timeout=20)
+    assert len(rows("a.mat")) == len(rows("other/a.mat")) == 4

@@ -55,3 +55,17 @@ def test_a_file_that_is_open_is_saved_over(monkeypatch):
         net.saveweights("w.txt")
     assert Path("w.txt").read_text() == Path("expected.txt").read_text()
     assert len(os.listdir()) == 2
+
+
+def test_a_full_disk_leaves_an_open_file_whole():
+    resource = pytest.importorskip("resource")
+    Path("draft").write_text("new\n" * 500)
+    Path("w.txt").write_text("old\n" * 100)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(OSError):
+            files._write_in_place("draft", "w.txt")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert Path("w.txt").read_text() == "old\n" * 100
