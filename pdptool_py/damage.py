@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _SAMPLES = Option("samples", "integer", 100, "Lesions at each fraction", 1, 10**7)
 _CONFIDENCE = Option("confidence", "number", 0.95, "Of the intervals", 0, 1)
+_NOISE_COUNTERS = ("tests_begun", "steps_chosen")
 _MOST_PRINTED = 60  # rows
 
 
@@ -143,15 +144,34 @@ class _Subject:
         cut = chosen(self._part, None, None, fraction, seed)
         self._lesion = simulation.add_lesion(self._part, cut, instead_of=self._lesion)
         store.healed_matrices, Session.current = every, copy
-        before = (copy.edits, simulation.training_calls)
+        before = self._history()
         found = measure(copy)
-        if (copy.edits, simulation.training_calls) == before and copy.program.learns:
+        if self._history() == before and copy.program.learns:
             return found
-        copy.restore(self._intact)
-        self._lesion = None
+        self._start_again()
         # Earlier lesions took momentum with them, which training would have missed.
         is_exact = is_fresh or simulation.training_calls == before[1]
         return found if is_exact else self.measured(measure, fraction, seed)
+
+    def _history(self) -> tuple[int, int, int]:
+        """Counts of what would carry over to the next sample: edits, training and single steps."""
+        simulation = self._copy._simulation
+        steps = getattr(simulation.store.engine, "steps_chosen", 0)
+        return self._copy.edits, simulation.training_calls, steps
+
+    def _start_again(self) -> None:
+        """The noise of tests goes on, or every sample would have the same."""
+        simulation, self._lesion = self._copy._simulation, None
+        names = [name for name in _NOISE_COUNTERS if name in simulation.program.counters]
+        counts = {name: getattr(simulation.store.engine, name) for name in names}
+        seed, states = simulation.seed, simulation.stream.states()
+        self._copy.restore(self._intact)
+        for name, count in counts.items():
+            setattr(simulation.store.engine, name, count)
+        if simulation.program.learns:
+            states[0] = simulation.stream.states()[0]  # training's
+        if seed == simulation.seed:
+            simulation.stream.restore(seed, states)
 
 
 def _keep(

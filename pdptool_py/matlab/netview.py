@@ -28,6 +28,7 @@ from pdptool_py.matlab.core.values import (
 )
 from pdptool_py.matlab.core.writing import put
 from pdptool_py.matlab.library.sets import isequaln
+from pdptool_py.model.lesions import Lesion
 from pdptool_py.model.names import ADDED, ASSUMED, ours
 from pdptool_py.model.wiring import Pool, Pools, Projection
 from pdptool_py.network import Network, Session
@@ -67,7 +68,10 @@ def _is_list_of_parts(value: Value) -> bool:
 def snapshot(part: Value) -> Value:
     """A copy of the network, or of any part of it, as a MATLAB value."""
     if type(part) in KINDS or isinstance(part, Mapping):
-        return Struct(**{name: snapshot(getattr(part, name)) for name in _fields(part)})
+        fields = {name: snapshot(getattr(part, name)) for name in _fields(part)}
+        if isinstance(part, Network) and part.lesions:
+            fields["lesions"] = [_lesion_struct(part, each) for each in part.lesions]
+        return Struct(**fields)
     if _is_list_of_parts(part):
         items = [snapshot(item) for item in part]
         names = dict.fromkeys(name for item in items for name in field_names(item))
@@ -87,12 +91,40 @@ def kept(network: Network) -> Struct:
     return result
 
 
+def _lesion_struct(network: Network, lesion: Lesion) -> Struct:
+    """The units that it takes, or the links and the weights that healing would put back."""
+    if (projection := lesion.projection) is None:
+        return Struct(pool=lesion.pool.name, units=snapshot(np.asarray(lesion.units) + 1.0))
+    return Struct(
+        pool=lesion.pool.name,
+        frompool=projection.sender.name,
+        links=snapshot(lesion.links),
+        weight=snapshot(network._simulation.weights(intact=True)[projection]),
+    )
+
+
+def _take_lesions(network: Network, saved: Value) -> None:
+    for each in flat(grid(saved)):
+        if "units" in vars(each):
+            network.lesion(each.pool, np.ravel(each.units) - 1)
+        else:
+            projection = network.pool[each.pool].proj_from(each.frompool)
+            links, intact = (np.reshape(x, projection.shape) for x in (each.links, each.weight))
+            projection.weight = np.where(links, intact, projection.weight)
+            network.lesion(projection, links=links)
+
+
 def restore(value: Value) -> Network:
     """MATLAB's `net = value`."""
     if not (isinstance(value, Struct) and "pool" in vars(value)):
         raise MatlabError("net is the current network, so only a network can be assigned to it")
-    network = value._network.copy() if "_network" in vars(value) else commands.current()
-    _take(network, value)
+    if "_network" in vars(value):
+        network: Network = value._network.copy()
+        _take(network, value)
+    else:
+        (network := commands.current()).heal()
+        _take(network, value)
+        _take_lesions(network, vars(value).get("lesions", []))
     old = Session.current
     if old is not None and old is not network and _layout(old) == _layout(network):
         old.restore(network)  # so that its logs and its viewer go on
@@ -124,6 +156,7 @@ def _take(part: Value, value: Value) -> None:
         is_record = isinstance(part, Network) and name in (
             *part.program.quantities,
             "cpname",
+            "lesions",
             "seed",
         )
         if is_record and name == "epochno" and new != part.epochno:

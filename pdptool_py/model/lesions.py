@@ -101,8 +101,10 @@ def chosen(part: Pool | Projection, units: Any, links: Any, fraction: Any, seed:
     if links is not None:
         return checked_flags(links, part.shape, f"The links to cut in {part}")
     if isinstance(part, Pool) and units is not None:
-        flags = np.zeros(part.shape, bool)
-        flags[part.places_of(units)] = True
+        flags, places = np.zeros(part.shape, bool), part.places_of(units)
+        if len(places) == part.nunits > 2 and places.max() <= 1:
+            raise OptionError("Numbers are the places of units. Give flags as True and False.")
+        flags[places] = True
         return frozen(flags)
     mask = part.mask if isinstance(part, Projection) else None
     among = frozen(np.ones(part.shape, bool)) if mask is None else mask

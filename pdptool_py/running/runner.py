@@ -203,11 +203,24 @@ class Runner(Simulation):
                         each.wait = each.count
                         if each.observer.callback is not None:
                             each.observer.callback(self.network)
-                if due and done < passes and units > 0 and not self._stopping:
-                    engine = self.ready(process, request.patterns)
+            if (due or observers) and done < passes and units > 0 and not self._stopping:
+                engine = self._ready_again(engine, request)
             if observers is not self._observers:
                 observers, due = self._observers, self._audience(request, due)
         return History(b"".join(rows), self.program.history)
+
+    def _ready_again(self, engine: Machine, request: Request) -> Machine:
+        """With whatever a callback has changed. A test's result belongs to one engine and set."""
+        patterns = self.store.bound[TEST]
+        now = self.ready(request.process, request.patterns)
+        if request.process == TEST and (
+            now is not engine or self.store.bound[TEST] is not patterns
+        ):
+            raise PDPError(
+                "The test cannot go on, because a callback restarted or restored the network, or "
+                "changed its pools, precision or test set. Do that between tests."
+            )
+        return now
 
     def _advance(
         self, engine: Machine, process: int, unit: int, count: int, passes: int, rows: list[bytes]
@@ -234,8 +247,6 @@ class Runner(Simulation):
             raise divergence(engine) if process == TRAIN else DivergenceError(OVERFLOW)
         if self._progress is not None and process == TRAIN and not engine.under_way(TRAIN):
             self._progress.note_epoch(engine)
-        if self._store is not None and self._store.loans and outcome == PAUSED:
-            self.recall_loans()
         return outcome
 
     def _extent(self, request: Request) -> tuple[int, int]:

@@ -176,6 +176,8 @@ class Simulation(Design):
             if not _REDRAWS.isdisjoint(changes):
                 self._redraw_if_untrained()
             if changes.get("precision", (old := options.get("precision"))) != old:
+                if old == "single":
+                    _ = self.store  # rounds the weights, even if nothing has run since
                 restarts = self.restarts
                 self.park(self.contents(drawn=False), self.undrawn or not self.trained)
                 self.restarts = restarts
@@ -297,6 +299,12 @@ class Simulation(Design):
 
     def ready(self, process: int, patterns: Patterns | None = None) -> Machine:
         """The engine, up to date with the description and ready to run. Hold the lock."""
+        store = self._checked_store(process, patterns)
+        if store.written and process == TRAIN:  # a test takes them once it has begun
+            store.carry_writes(TRAIN)
+        return store.engine
+
+    def _checked_store(self, process: int, patterns: Patterns | None) -> Store:
         if patterns is None:
             patterns = self.patterns_for(process)
         if patterns is None:
@@ -309,9 +317,7 @@ class Simulation(Design):
             )
         if self._checked[process] is not patterns:
             self._bind(store, process, patterns)
-        if store.written and process == TRAIN:  # a test takes them once it has begun
-            store.carry_writes(TRAIN)
-        return store.engine
+        return store
 
     def up_to_date(self) -> Store:
         """With the present options, and with all that was borrowed taken back. Hold the lock."""
@@ -364,10 +370,7 @@ class Simulation(Design):
 
     def prepare(self, process: int) -> Place:
         with self.lock:
-            self.recall_loans()
-            written = dict(self.store.written)
-            self.ready(process)
-            self.store.written = written  # they are for the next run, which this is not
+            self._checked_store(process, None)
             return self.place(process)
 
     def begin_epoch(self, order: Sequence[int]) -> None:

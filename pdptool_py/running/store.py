@@ -100,7 +100,8 @@ class Store:
 
     def write_intact(self, name: str, key: Key, values: Floats) -> None:
         if (index := self.matrix_of[key]) in self._cut:
-            self._beneath[name, index] = values.take(self._cut[index])
+            self.engine.write_matrix(name, index, values)  # which rounds them to its precision
+            self._beneath[name, index] = self.read(name, key).take(self._cut[index])
         self.write(name, key, values)
 
     def set_live(self, key: Key, live: Flags | None) -> None:

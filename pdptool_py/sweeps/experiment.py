@@ -56,9 +56,10 @@ def _parameters_of(build: Callable[..., Network], names: Iterable[str]) -> tuple
     return taken
 
 
-def _learns(network: Network, settings: Mapping[str, Any]) -> bool:
-    options = {**network.trainopts, **{ours("option", x): y for x, y in settings.items()}}
-    return all(np.any(options.get(name, 1)) for name in ("nepochs", "lflag"))
+def _ever_on(names: Sequence[str], network: Network, settings: list[dict[str, Any]]) -> bool:
+    """Whether, under any of the settings, none of these options is 0."""
+    each = ({**network.trainopts, **{ours("option", x): y for x, y in s.items()}} for s in settings)
+    return any(all(np.any(options.get(name, 1)) for name in names) for options in each)
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,10 @@ class Experiment:
             return cls(
                 source, _parameters_of(source, conditions[0].labels), options, test_at, measure
             )
-        learns = any(_learns(source, options | each.values) for each in conditions)
-        return cls(Template(source, learns), (), options, test_at, measure)
+        settings = [options | each.values for each in conditions]
+        learns = _ever_on(["nepochs", "lflag"], source, settings)
+        template = Template(source, learns, has_lrate=_ever_on(["lrate"], source, settings))
+        return cls(template, (), options, test_at, measure)
 
     def network(self, condition: Condition, seed: int) -> Network:
         if isinstance(self.source, Template):

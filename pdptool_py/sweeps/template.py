@@ -16,7 +16,7 @@ class Template:
     frozen projection, or everywhere if the sweep does not learn.
     """
 
-    def __init__(self, network: Network, learns: bool) -> None:
+    def __init__(self, network: Network, learns: bool, has_lrate: bool) -> None:
         self._network = network.copy()
         self._kept: dict[int, np.ndarray] = {}
         if not network.program.learns:
@@ -29,7 +29,8 @@ class Template:
         for place, projection in enumerate(projections):
             differs = not np.array_equal(weights[place], drawn[place])
             is_own = assigned[place] or (trained and (differs or not learns))
-            if is_own and (projection.lrate == 0 or not learns):
+            is_frozen = not has_lrate if np.isnan(projection.lrate) else projection.lrate == 0
+            if is_own and (is_frozen or not learns):
                 self._kept[place] = weights[place]
                 if projection.density is not None:  # another seed would draw other links
                     mask, projection.density = projection.mask, None
