@@ -37,7 +37,7 @@ _SOFTMAX_LOOP = "a softmax pool that receives from its own context"
 
 SUPPORTS = {
     "narrow": _PATTERN_BY_PATTERN,
-    "online": _PATTERN_BY_PATTERN | _UNITS | {"frozen projections"},
+    "online": _PATTERN_BY_PATTERN | _UNITS | {"frozen projections", "cut links"},
     "lanes": _PATTERN_BY_PATTERN | _UNITS | {_ALTERED_SENDERS, _SOFTMAX_LOOP, "cut links"},
 }
 

@@ -11,8 +11,8 @@ from pdptool_py.kernels.backprop.online.pool cimport (
     Online, Traces, activate_any, has_final_deltas, row_now, scan_share, send_share,
 )
 from pdptool_py.kernels.backprop.online.rows cimport (
-    IDLE, LEARN, READ, READ_IDLED, Changes, Idling, Panel, idling_after, no_idling, panel_of,
-    update_row,
+    IDLE, LEARN, READ, READ_IDLED, Changes, Idling, Panel, idling_after, live_changes, no_idling,
+    panel_of, update_row,
 )
 from pdptool_py.kernels.backprop.shares cimport Share, shares_for
 from pdptool_py.kernels.common.inlining cimport not_inlined
@@ -230,7 +230,7 @@ cdef inline void catch_up_link(Online* online, const Pool* pool, const Link* lin
     cdef const Pool* sender = link.sender
     cdef real* senders = online.traces.now + sender.start
     cdef bint sparse = is_sparse(graph, sender)
-    cdef Changes changes
+    cdef Changes changes, live
     cdef Panel panel
     cdef Idling idling
     cdef size first, row, j, width, stamp
@@ -250,7 +250,12 @@ cdef inline void catch_up_link(Online* online, const Pool* pool, const Link* lin
             stamp = link.stamps[row] if sparse else online.dense_stamp
             idling = online.idlings[online.clock - stamp]
             if online.gradient_pending and senders[row] != 0:
-                update_row(panel, row, senders[row], &changes, &idling, width, LEARN, True)
+                if link.matrix.has_cuts:
+                    live = live_changes(graph, link, first, row, &changes, width)
+                update_row(
+                    panel, row, senders[row], &live if link.matrix.has_cuts else &changes, &idling,
+                    width, LEARN, True
+                )
             else:
                 update_row(panel, row, 0, &changes, &idling, width, IDLE, True)
     if sparse:

@@ -7,13 +7,13 @@
 
 from pdptool_py.kernels.backprop.online.rows cimport (
     IDLE, LEARN, LEARN_TWICE, READ, READ_IDLED, Changes, Idling, Panel, SenderSteps, Sums,
-    clear_sums, panel_of, scan_row, scan_rows, update_row,
+    clear_sums, live_changes, panel_of, scan_row, scan_rows, update_row,
 )
 from pdptool_py.kernels.backprop.shares cimport Share
 from pdptool_py.kernels.common.functions cimport logistic
-from pdptool_py.kernels.common.inlining cimport not_inlined, with_width
+from pdptool_py.kernels.common.inlining cimport not_inlined, rarely, with_width
 from pdptool_py.kernels.common.patterns cimport Entries, Rows, Step, dense_row, entries_of
-from pdptool_py.kernels.common.vector cimport LANES, real, size, splat, store, vec
+from pdptool_py.kernels.common.vector cimport LANES, load, real, size, splat, store, vec
 from pdptool_py.kernels.graph.graph cimport (
     INPUT, OUTPUT, PANEL, Graph, Link, Pool, Range, is_plain, is_sparse, panel_width, panels_in,
     part_of, takes_error,
@@ -63,21 +63,64 @@ cdef struct Online:
     const Pool* pool
 
 
+cdef inline void learn_cut_rows(
+    const Online* online, const Link* link, Sums* sums, const Changes* changes, size first,
+    Range rows, const real* before, size width,
+) noexcept nogil:
+    cdef const real* now = online.traces.now + link.sender.start
+    cdef Panel panel = panel_of(online.graph, link, first)
+    cdef Idling update = online.idlings[1]
+    cdef Changes live
+    cdef Sums kept
+    cdef size row, j
+    clear_sums(&kept)
+    for row in range(rows.start, rows.end):
+        live = live_changes(online.graph, link, first, row, changes, width)
+        scan_row(
+            &kept, panel, row, 0, before[row - rows.start], now[row], 0, &live, &update, width,
+            LEARN, False, True,
+        )
+    for j in range(width):
+        sums.now[j] = kept.now[j]
+
+
+cdef inline not_inlined learn_with_cuts(
+    const Online* online, const Link* link, Sums* sums, size first, Range rows, const real* before
+) noexcept nogil:
+    """Update rows of a matrix that has cut links, and give their part of the net input.
+
+    `before` has those senders' last activations. Such a matrix never looks ahead.
+    """
+    cdef const real* delta = online.graph.units.delta + online.pool.start + first * LANES
+    cdef size j, width = panel_width(link.matrix.vectors, first)
+    cdef Changes changes
+    for j in range(width):
+        changes.before[j] = splat(link.matrix.lrate) * load(delta + j * LANES)
+    with_width(width, learn_cut_rows, online, link, sums, &changes, first, rows, before)
+
+
 cdef inline void scan_sparse(
     const Online* online, const Link* link, Sums* sums, Panel panel, const Changes* changes,
-    size width, bint decays,
+    size first, size width, bint decays,
 ) noexcept nogil:
     """Update the rows of the last pattern's inputs, then catch up and read this pattern's."""
     cdef const Rows* inputs = &online.graph.corpus.inputs
     cdef bint learns = not link.matrix.frozen
     cdef Entries entries
+    cdef Sums unused
     cdef Idling idling
     cdef size i, row, column = link.sender.column, senders = link.sender.nunits
     if learns and online.gradient_pending:
         entries, idling = entries_of(inputs, &online.last), online.idlings[1]
         for i in range(entries.count):
             row = entries.columns[i] - column
-            if 0 <= row < senders:
+            if not 0 <= row < senders:
+                continue
+            if rarely(link.matrix.has_cuts):
+                learn_with_cuts(
+                    online, link, &unused, first, Range(row, row + 1), entries.values + i
+                )
+            else:
                 update_row(panel, row, entries.values[i], changes, &idling, width, LEARN, decays)
     entries = entries_of(inputs, online.step)
     for i in range(entries.count):
@@ -125,7 +168,8 @@ cdef inline void scan_dense(
     size first, size width, bint decays,
 ) noexcept nogil:
     cdef Idling idling = online.idlings[online.clock - online.dense_stamp]
-    cdef size start = link.sender.start, count = link.sender.nunits
+    cdef Sums part
+    cdef size j, start = link.sender.start, count = link.sender.nunits
     cdef const real* now = online.traces.now + start
     cdef SenderSteps senders = SenderSteps(
         online.traces.earlier + start, online.traces.before + start, now, now
@@ -136,6 +180,10 @@ cdef inline void scan_dense(
         scan_rows(sums, panel, 0, count, senders, changes, idling, width, IDLE, False, decays)
     elif online.scan == READ_IDLED:
         scan_rows(sums, panel, 0, count, senders, changes, idling, width, READ_IDLED, False, decays)
+    elif rarely(link.matrix.has_cuts):
+        learn_with_cuts(online, link, &part, first, Range(0, count), senders.before)
+        for j in range(width):
+            sums.now[j] = sums.now[j] + part.now[j]
     else:
         learn_dense(online, link, sums, panel, senders, changes, first, width, decays)
 
@@ -161,7 +209,9 @@ cdef inline void sum_panel(
                 earlier_deltas[j] if pool.has_early_senders else deltas[j]
             )
         if is_sparse(graph, link.sender):
-            scan_sparse(online, link, sums, panel_of(graph, link, first), &changes, width, decays)
+            scan_sparse(
+                online, link, sums, panel_of(graph, link, first), &changes, first, width, decays
+            )
         else:
             scan_dense(
                 online, link, sums, panel_of(graph, link, first), &changes, first, width, decays

@@ -150,3 +150,15 @@ cdef inline void update_row(
     cdef Sums unused
     clear_sums(&unused)
     scan_row(&unused, panel, row, 0, sender, 0, 0, changes, idling, width, scan, False, decays)
+
+
+cdef inline Changes live_changes(
+    const Graph* graph, const Link* link, size first, size row, const Changes* changes, size width
+) noexcept nogil:
+    """For one sender's row of a panel: 0 where its link is cut."""
+    cdef const real* live = graph.live + panel_start(link.matrix, first) + row * width * LANES
+    cdef Changes kept
+    cdef size j
+    for j in range(width):
+        kept.before[j] = changes.before[j] * load(live + j * LANES)
+    return kept
