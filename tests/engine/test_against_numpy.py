@@ -128,7 +128,9 @@ def test_an_input_that_rests_for_thousands_of_steps(wdecay):
     check_epochs(net, 1)
 
 
-@pytest.mark.parametrize("options", [{"lgrain": "sequence"}, {"loop": "general"}, {"loop": "online"}])
+@pytest.mark.parametrize(
+    "options", [{"lgrain": "sequence"}, {"loop": "general"}, {"loop": "online"}]
+)
 def test_batches_that_use_few_of_many_inputs(options):
     """Short sequences defer the other inputs' updates, and a long one cannot."""
     net = pdp.srn(400, 101, seed=1, lrate=0.002, wdecay=1e-4, wrange=0.2, **options)

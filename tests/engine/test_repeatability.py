@@ -99,3 +99,28 @@ def test_an_accelerator_takes_over_from_an_unfinished_batch():
         each.train(1)
         assert each.loop == loop
     close(state(net), state(general))
+
+
+ACTIONS = [
+    *[lambda net, n: net.runprocess(mode="step", granularity="pattern", count=1 + n % 3)] * 4,
+    lambda net, n: net.runprocess(mode="step", granularity=["sequence", "epoch"][n % 2]),
+    lambda net, n: net.test(),
+    lambda net, n: net.settrainopts(optimizer=["momentum", "adam", "dbd", "dougs"][n % 4]),
+    lambda net, n: net.settrainopts(lgrain="pattern", lgrainsize=1 + n % 4, bptt=n % 4 > 1),
+    lambda net, n: net.settrainopts(precision=["single", "double"][n % 2], lflag=n % 5 > 0),
+    lambda net, n: net.lesion(net.pool["out0"].proj[-1], fraction=0.3, seed=n),
+    lambda net, n: net.heal(),
+]
+
+
+def test_a_copy_made_at_any_moment_goes_on_alike():
+    for seed in range(600, 630):
+        net, rng = random_extended_network(seed, 9), np.random.default_rng(seed)
+        if not any(pool.is_context for pool in net.pool):
+            continue
+        for action, n in rng.integers([len(ACTIONS), 100], size=(12, 2)).tolist():
+            twin = net.copy()
+            for each in (net, twin):
+                ACTIONS[action](each, n)
+            assert np.array_equal(state(twin), state(net))
+            assert (twin.tss, twin.pce) == (net.tss, net.pce)
