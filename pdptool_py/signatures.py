@@ -140,7 +140,7 @@ def settrainopts(
         1; 0 by default.
     threads (bp, srn, rbp): Most threads for a large job; 0 is one a core. It is a whole number
         from 0 to 1024; 0 by default.
-    precision (bp, srn): Of the engine's arithmetic; single is quicker, and keeps about 7
+    precision (bp, srn, rbp): Of the engine's arithmetic; single is quicker, and keeps about 7
         digits. It is double or single; double by default.
     loop (bp, srn): The compiled loop that trains; auto is the quickest that can. It is auto or
         general or online or narrow or lanes; auto by default.

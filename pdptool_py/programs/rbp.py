@@ -167,7 +167,7 @@ RBP = ThroughTime(
     | _CLOCK
     | table(replace(OPTIONS["lgrain"], choices=("pattern", "epoch")))
     | options_named("lgrainsize ecrit tmax errmeas errmargin lflag follow fastrun")
-    | options_named("threads trainset"),
+    | options_named("threads precision trainset"),
     _CLOCK | options_named("tmax errmeas errmargin testset"),
     pool_types=(*Program.pool_types, "inout"),
     units=("tick", "pattern", "epoch"),

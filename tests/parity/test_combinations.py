@@ -104,7 +104,10 @@ def test_pdptool_is_not_blamed_for_our_features(compare, script, simulator, line
 
 @pytest.mark.parametrize(
     ("line", "reason"),
-    [("net.pool(4).netnoise = 0.1;", "sets netnoise")],
+    [
+        ("net.pool(4).netnoise = 0.1;", "sets netnoise"),
+        ("settrainopts('precision', 'single');", "double precision"),
+    ],
 )
 def test_what_the_reference_cannot_check(compare, script, line, reason):
     report = compare(script(f"{line}\nrunprocess('nepochs', 1);"))

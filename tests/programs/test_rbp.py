@@ -89,6 +89,17 @@ def test_no_bit_depends_on_threads_steps_or_checkpoints(seed, tmp_path):
         assert np.array_equal(result.pce, results[0].pce)
 
 
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_single_precision_is_close_to_double(kernel, seed):
+    double = extended_rbp(4 * seed, 20)
+    single = double.copy()
+    single.settrainopts(precision="single")
+    for net in (double, single):
+        net.train(2)
+    assert not np.array_equal(state(single), state(double))
+    close(state(single), state(double), 1e-4)
+
+
 @pytest.fixture
 def semantic():
     net = pdp.example("semantic")

@@ -4,13 +4,17 @@
 # Tick 0 takes its whole net input at once, so there d is g itself.
 
 from pdptool_py.kernels.common.inlining cimport not_inlined
-from pdptool_py.kernels.common.vector cimport LANES, fill, load, real, size, splat, store, vec
-from pdptool_py.kernels.graph.graph cimport (
-    BIAS, PANEL, Graph, Link, Matrix, Pool, Range, panel_width, senders_of_task, takes_error,
+from pdptool_py.kernels.common.vector cimport (
+    LANES, MOST_LANES, aligned, fill, load, real, size, splat, store, totals, vec,
 )
+from pdptool_py.kernels.graph.graph cimport (
+    BIAS, PANEL, Graph, Link, Matrix, Pool, Range, panel_start, panel_width, senders_of_task,
+    takes_error,
+)
+from pdptool_py.kernels.graph.optimizers cimport update_span
 from pdptool_py.kernels.graph.pools cimport silence
 from pdptool_py.kernels.graph.product cimport (
-    Product, Sheet, from_vector, multiply, panel_in, row_of, sum_gradient, transpose_weights,
+    Product, Sheet, from_vector, multiply, panel_in, row_of, sum_gradient, transpose_weights, zeros,
 )
 from pdptool_py.kernels.graph.units cimport LOGISTIC, SOFTMAX, slope_of, softmax_backward
 from pdptool_py.kernels.rbp.events cimport HARD, TARGET, Event, unless_clamped
@@ -18,11 +22,15 @@ from pdptool_py.kernels.rbp.timeline cimport (
     Cell, Timeline, cell_at, first_free, from_tick, rows_from, sent_by, stride_of, unaltered_of,
 )
 
+cdef enum:
+    SENDERS_PER_UPDATE = 24
+
 cdef struct Feedback:
     # The links by sender, and their weights with a row for each receiver.
     const Link** links
     size* first_link  # by pool
     real* transposed
+    bint transposes  # in double precision, not worth it for an update after every pattern
 
 
 cdef inline Sheet transposed_panel(
@@ -39,6 +47,8 @@ cdef inline not_inlined transpose_all(const Graph* graph, const Feedback* feedba
     cdef const Link* link
     cdef Sheet panel
     cdef size k, first
+    if not feedback.transposes:
+        return
     for k in range(graph.nlinks):
         link = &graph.links[k]
         if takes_error(link.sender):
@@ -50,7 +60,35 @@ cdef inline not_inlined transpose_all(const Graph* graph, const Feedback* feedba
                 )
 
 
-cdef inline void send_back(
+cdef inline void send_rows_back(
+    const Graph* graph, const Matrix* matrix, Sheet errors, Sheet deltas, size rows
+) noexcept nogil:
+    """errors += deltas x the weights as they are stored, for one or two rows."""
+    cdef vec[2][MOST_LANES] sums
+    cdef vec[2] delta
+    cdef vec weight
+    cdef Sheet weights
+    cdef size sender, panel, i, j, row
+    for sender from 0 <= sender < matrix.rows by LANES:
+        for row in range(rows):
+            for i in range(LANES):
+                sums[row][i] = splat(0)
+        for panel from 0 <= panel < matrix.vectors by PANEL:
+            weights = rows_from(panel_in(graph.weight, matrix, panel), sender)
+            for j from 0 <= j < weights.stride by LANES:
+                for row in range(rows):
+                    delta[row] = load(row_of(deltas, row) + panel * LANES + j)
+                for i in range(LANES):
+                    weight = load(row_of(weights, i) + j)
+                    for row in range(rows):
+                        sums[row][i] = sums[row][i] + weight * delta[row]
+        for row in range(rows):
+            store(
+                row_of(errors, row) + sender, load(row_of(errors, row) + sender) + totals(sums[row])
+            )
+
+
+cdef inline not_inlined send_back(
     const Timeline* line, const Feedback* feedback, const Link* link, Sheet errors, size first,
     size end,
 ) noexcept nogil:
@@ -58,15 +96,22 @@ cdef inline void send_back(
     end = min(end, line.clock.ticks)
     cdef size free = first_free(line, link.receiver, first + 1, end + 1, Range(0, line.count)) - 1
     cdef Sheet deltas = from_tick(line, line.delta, link.receiver, free + 1), result, weights
-    cdef size panel
+    cdef size panel, row, rows = (end - free) * line.count
     cdef Product job
-    if free >= end:
+    if rows <= 0:
+        return
+    errors = rows_from(errors, (free - first) * line.count)
+    if not feedback.transposes:
+        for row from 0 <= row < rows - 1 by 2:
+            send_rows_back(line.graph, link.matrix, errors, deltas, 2)
+            errors, deltas = rows_from(errors, 2), rows_from(deltas, 2)
+        if rows % 2:
+            send_rows_back(line.graph, link.matrix, errors, deltas, 1)
         return
     for panel from 0 <= panel < link.sender.vectors by PANEL:
-        result = from_vector(rows_from(errors, (free - first) * line.count), panel)
-        weights = transposed_panel(feedback, link.matrix, panel)
+        result, weights = from_vector(errors, panel), transposed_panel(feedback, link.matrix, panel)
         job = Product(result, result, deltas.first, deltas.stride, 1, weights, link.receiver.nunits)
-        multiply(&job, (end - free) * line.count, weights.stride // LANES)
+        multiply(&job, rows, weights.stride // LANES)
 
 
 cdef inline void step_back(
@@ -78,7 +123,7 @@ cdef inline void step_back(
     cdef real* delta = row_of(from_tick(line, line.delta, pool, tick), pattern)
     cdef const real* later = delta + line.count * stride_of(pool)
     cdef bint has_own = cell.events[<int>TARGET] != NULL
-    cdef double dt = 1 / line.clock.nticks
+    cdef double dt = line.clock.dt
     cdef vec share = splat(dt if tick else 1), stays = splat(1 - dt if tick else (1 - dt) / dt)
     cdef vec gradient
     cdef size unit, nunits = pool.nunits
@@ -164,10 +209,26 @@ cdef inline not_inlined run_backward(const Timeline* line, const Feedback* feedb
             unfinished |= line.reached[i] > 0
 
 
-cdef inline not_inlined add_gradient(
-    const Timeline* line, size pattern, int task, int tasks
+cdef inline void apply_gradient(
+    const Graph* graph, const Matrix* matrix, size panel, Sheet sent, Sheet deltas, size rows
 ) noexcept nogil:
-    """Add one pattern's gradient to a task's part of wed."""
+    """Update a panel a few senders at a time, while their gradient is in the nearest cache."""
+    cdef vec[SENDERS_PER_UPDATE * PANEL + 1] memory
+    cdef Sheet gradient = Sheet(aligned(memory), panel_width(matrix.vectors, panel) * LANES)
+    cdef size sender, count, at
+    for sender from 0 <= sender < matrix.senders by SENDERS_PER_UPDATE:
+        count = min(<size>SENDERS_PER_UPDATE, matrix.senders - sender)
+        at = panel_start(matrix, panel) + sender * gradient.stride
+        sum_gradient(
+            gradient, zeros(), Sheet(sent.first + sender, sent.stride), deltas, rows, count
+        )
+        update_span(graph, matrix, at, at + count * gradient.stride, gradient.first, False)
+
+
+cdef inline not_inlined add_gradient(
+    const Timeline* line, size pattern, int task, int tasks, bint updates
+) noexcept nogil:
+    """Add one pattern's gradient to a task's part of wed, or if it `updates`, apply it at once."""
     cdef const Graph* graph = line.graph
     cdef const Link* link
     cdef Sheet sent, deltas, wed
@@ -185,6 +246,11 @@ cdef inline not_inlined add_gradient(
         sent.stride, deltas.stride = sent.stride * line.count, deltas.stride * line.count
         for panel from 0 <= panel < link.matrix.vectors by PANEL:
             senders = senders_of_task(link.matrix, panel, task, tasks)
+            if updates:
+                apply_gradient(
+                    graph, link.matrix, panel, sent, from_vector(deltas, panel), end - first
+                )
+                continue
             wed = rows_from(panel_in(graph.wed, link.matrix, panel), senders.start)
             sum_gradient(
                 wed, wed, Sheet(sent.first + senders.start, sent.stride),

@@ -8,6 +8,7 @@ from pdptool_py.kernels.common.inlining cimport not_inlined
 from pdptool_py.kernels.common.threads cimport run_tasks, tasks_for
 from pdptool_py.kernels.common.vector cimport LANES, size
 from pdptool_py.kernels.graph.graph cimport Graph, Range, part_of
+from pdptool_py.kernels.graph.optimizers cimport begin_update
 from pdptool_py.kernels.rbp.backward cimport Feedback, add_gradient, run_backward, transpose_all
 from pdptool_py.kernels.rbp.events cimport Trial
 from pdptool_py.kernels.rbp.forward cimport Records, run_ticks, show_pattern
@@ -28,6 +29,7 @@ cdef struct TrialBatch:
     Records records
     Clock clock
     bint learns
+    bint updates  # it is one pattern, whose gradient need not be kept in wed
     Timeline* lines
     int nlines
     int groups
@@ -71,9 +73,11 @@ cdef inline not_inlined run_group(void* subject, int group, int thread) noexcept
 
 cdef inline not_inlined add_trial_gradients(void* subject, int part, int thread) noexcept nogil:
     cdef const TrialBatch* batch = <const TrialBatch*>subject
+    cdef const Entry* entry
     cdef size i
     for i in range(batch.count):
-        add_gradient(batch.entries[i].line, batch.entries[i].place_in_line, part, batch.parts)
+        entry = &batch.entries[i]
+        add_gradient(entry.line, entry.place_in_line, part, batch.parts, batch.updates)
 
 
 cdef inline not_inlined run_trials(TrialBatch* batch) noexcept nogil:
@@ -90,5 +94,7 @@ cdef inline not_inlined run_trials(TrialBatch* batch) noexcept nogil:
             run_group(batch, group, 0)
     else:
         run_tasks(&graph.threads, run_group, batch, batch.groups)
+    if batch.updates:
+        begin_update(graph)
     if batch.learns:
         run_tasks(&graph.threads, add_trial_gradients, batch, batch.parts)

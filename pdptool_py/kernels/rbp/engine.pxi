@@ -9,9 +9,10 @@ from pdptool_py.kernels.common.memory cimport allocate, checked, new_reals, real
 from pdptool_py.kernels.common.patterns cimport Corpus, check_bounds, check_range
 from pdptool_py.kernels.common.place cimport EPOCH, TEST, TRAIN, Place, frequency_of
 from pdptool_py.kernels.common.threads cimport MOST_TASKS
-from pdptool_py.kernels.common.vector cimport LANES, real, size
+from pdptool_py.kernels.common.vector cimport LANES, SINGLE, real, size
 from pdptool_py.kernels.graph.graph cimport Graph, Link
 from pdptool_py.kernels.graph.layout cimport pool_at
+from pdptool_py.kernels.graph.optimizers cimport needs_whole_gradient
 from pdptool_py.kernels.rbp.backward cimport Feedback, add_gradient, run_backward, transpose_all
 from pdptool_py.kernels.rbp.batch cimport GROUPS_A_THREAD, Entry, TrialBatch, room_in, run_trials
 from pdptool_py.kernels.rbp.events cimport HARD, TARGET, Event, Trial
@@ -167,9 +168,14 @@ cdef class Recurrent(GraphEngine):
         )
         self.select_process(process)
         if self.last_tick == 0:
-            batch.clock = line.clock = Clock(self.processes[process].repeats, self.nticks[process])
+            batch.clock = line.clock = Clock(
+                self.processes[process].repeats, self.nticks[process], 1 / self.nticks[process]
+            )
             batch.records = Records(self.record_steps, self.measures[0], self.measures[1])
             batch.learns = process == TRAIN and self.learning.lflag
+            batch.feedback.transposes = (
+                SINGLE or self.learning.grain == EPOCH or self.learning.grain_size > 1
+            )
         line.trials[0][0] = trial
         if first == 0:
             line.done = -1
@@ -185,10 +191,10 @@ cdef class Recurrent(GraphEngine):
                 trial, self.schedules[process].timings[pattern], NULL, 0
             )
             batch.count += 1
-        if batch.count == room_in(batch):
-            self.empty_batch(process)
         if batch.learns and self.learning.grain != EPOCH:
             self.count_towards_update()
+        if batch.count == room_in(batch):
+            self.empty_batch(process)
 
     cdef void empty_batch(self, int process) noexcept nogil:
         cdef size i
@@ -207,8 +213,16 @@ cdef class Recurrent(GraphEngine):
 
     cdef void count_towards_update(self) noexcept nogil:
         self.since_update += 1
-        if self.since_update >= self.learning.grain_size:
-            self.empty_batch(TRAIN)
+        if self.since_update < self.learning.grain_size:
+            return
+        self.batch.updates = self.batch.count == 1 and not (
+            self.holds_wed or self.learning.follow or needs_whole_gradient(&self.graph)
+            or self.graph.nmatrices < self.graph.nlinks
+        )
+        self.empty_batch(TRAIN)
+        if self.batch.updates:
+            self.batch.updates = self.holds_wed = self.since_update = 0
+        else:
             self.update()
 
     cdef void finish_updates(self, int process, bint pass_ended) noexcept nogil:
@@ -252,7 +266,7 @@ cdef class Recurrent(GraphEngine):
         if self.batch.learns:
             transpose_all(&self.graph, &self.batch.feedback)
             run_backward(line, &self.batch.feedback)
-            add_gradient(line, 0, 0, 1)
+            add_gradient(line, 0, 0, 1, False)
         self.add_to_totals(process, line.trials[0])
         line.done = -1
 

@@ -11,7 +11,7 @@ from pdptool_py.kernels.common.vector cimport (
     LANES, copy, fill, first_lanes, keep_row, load, real, scale, size, splat, store, vec,
 )
 from pdptool_py.kernels.graph.graph cimport (
-    BIAS, PANEL, Graph, Link, Pool, Range, Units, is_altered, panel_width, takes_error,
+    BIAS, PANEL, Graph, Link, Pool, Range, Units, is_altered, is_plain, panel_width, takes_error,
 )
 from pdptool_py.kernels.graph.pools cimport (
     Row, alter_activation, apply_unit_type, describe_output, perturb_netinput, score_row, silence,
@@ -22,6 +22,7 @@ from pdptool_py.kernels.graph.product cimport (
 from pdptool_py.kernels.graph.scoring cimport (
     Score, Target, can_be_negative, clear_score, flush_score, where_cared,
 )
+from pdptool_py.kernels.graph.units cimport LOGISTIC, activation_of
 from pdptool_py.kernels.rbp.events cimport (
     HARD, SOFT, TARGET, Event, Trial, netinput_giving, unless_clamped,
 )
@@ -38,10 +39,11 @@ cdef struct Records:
 
 
 cdef inline void average_netinput(
-    const Timeline* line, const Pool* pool, size tick, Sheet sums
+    const Timeline* line, const Pool* pool, size tick, Sheet sums, real* activation
 ) noexcept nogil:
+    """With `activation`, the logistic function of each new net input goes there."""
     cdef Sheet netinput = netinput_of(line, pool)
-    cdef vec dt = splat(1 / line.clock.nticks), stays = splat(1 - 1 / line.clock.nticks)
+    cdef vec dt = splat(line.clock.dt), stays = splat(1 - line.clock.dt), value
     cdef const Event* soft
     cdef size pattern, unit, nunits = pool.nunits
     cdef real* net
@@ -59,7 +61,10 @@ cdef inline void average_netinput(
                     load(input + unit) + first_lanes(load(soft.values + unit), nunits - unit, 0),
                 )
         for unit from 0 <= unit < nunits by LANES:
-            store(net + unit, dt * load(input + unit) + stays * load(net + unit))
+            value = dt * load(input + unit) + stays * load(net + unit)
+            store(net + unit, value)
+            if activation != NULL:
+                store(activation + pattern * sums.stride + unit, activation_of(LOGISTIC, value))
 
 
 cdef inline void clamp(const Event* hard, Row row, bint sets_netinput) noexcept nogil:
@@ -87,7 +92,7 @@ cdef inline void score_tick(
 
 
 cdef inline not_inlined finish_tick(
-    const Timeline* line, const Pool* pool, size tick, size last, const real* given_sums
+    const Timeline* line, const Pool* pool, size tick, size last, real* sums
 ) noexcept nogil:
     """From weighted sums to activations and own error terms. If all is clamped there are none."""
     cdef const Graph* graph = line.graph
@@ -99,10 +104,12 @@ cdef inline not_inlined finish_tick(
     cdef const Cell* cell
     cdef const Event* hard
     cdef size pattern
-    if given_sums == NULL:
+    if sums == NULL:
         fill(unaltered.first, line.count * unaltered.stride // LANES, 0)
+    elif tick > 0 and is_plain(graph, pool):
+        average_netinput(line, pool, tick, Sheet(sums, netinput.stride), unaltered.first)
     else:
-        average_netinput(line, pool, tick, Sheet(<real*>given_sums, netinput.stride))
+        average_netinput(line, pool, tick, Sheet(sums, netinput.stride), NULL)
         if is_noisy:
             for pattern in range(line.count):
                 row.netinput = row_of(netinput, pattern)

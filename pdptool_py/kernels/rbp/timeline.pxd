@@ -21,6 +21,7 @@ cdef enum:
 cdef struct Clock:
     size ticks  # in a pattern
     double nticks  # in an interval
+    double dt  # 1 / nticks
 
 cdef struct Cell:
     # One pool, at one tick of one pattern.

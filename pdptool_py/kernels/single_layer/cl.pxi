@@ -13,15 +13,18 @@ from pdptool_py.kernels.common.memory cimport allocate, checked, new_reals
 from pdptool_py.kernels.common.patterns cimport Corpus, Rows, Step, one_hot
 from pdptool_py.kernels.common.place cimport TRAIN
 from pdptool_py.kernels.common.vector cimport LANES, fill, load, real, size, splat, store, vec
-from pdptool_py.kernels.graph.graph cimport (
-    INPUT, PANEL, Graph, Link, Matrix, Pool, Units, panel_width,
-)
+from pdptool_py.kernels.graph.graph cimport INPUT, PANEL, Graph, Link, Matrix, Pool, Units
 from pdptool_py.kernels.graph.layout cimport width_of
 from pdptool_py.kernels.graph.pools cimport silence
 from pdptool_py.kernels.graph.product cimport Sheet, from_vector, panel_in, row_of
 from pdptool_py.kernels.single_layer.senders cimport (
     Senders, change_weights, senders_of, sum_weights,
 )
+
+cdef struct Totals:
+    # Of one pattern's inputs. Both are 0 if there are none.
+    real share  # 1 / sum(x)
+    real squares  # |s|^2
 
 cdef struct Cluster:
     const Graph* graph
@@ -32,11 +35,11 @@ cdef struct Cluster:
     real least_scale  # no scale is smaller
     const double* positions  # an x and a y for each rival
     size winner  # -1 if all the rivals are silenced
+    Totals* totals[2]  # by process and pattern, with no input silenced; 0 until they are needed
 
 cdef struct Shares:
     Senders senders
-    real share  # 1 / sum(x)
-    real squares  # |s|^2
+    Totals totals
     const real* netinput
 
 
@@ -65,28 +68,25 @@ cdef void apply_scales(Cluster* cluster) noexcept nogil:
 
 
 cdef inline void match_panel(
-    const Cluster* cluster, Senders senders, real* netinput, size first, size width
+    const Cluster* cluster, Sheet weights, Senders senders, real* netinput, size first, size width
 ) noexcept nogil:
     cdef vec[PANEL] sums
     cdef size j
     for j in range(width):
         sums[j] = splat(0)
-    sum_weights(sums, weights_of(cluster, first), senders, width)
+    sum_weights(sums, weights, senders, width)
     for j in range(first, first + width):
         store(netinput + j * LANES, sums[j - first] * load(cluster.scales + j * LANES))
 
 
-cdef inline void find_winner(
-    Cluster* cluster, Senders senders, real* netinput, size vectors
-) noexcept nogil:
+cdef inline void find_winner(Cluster* cluster, const real* netinput, bint all_alive) noexcept nogil:
     cdef const real* alive = cluster.pool.alive
-    cdef size first, rival
-    cdef real best
-    for first from 0 <= first < vectors by PANEL:
-        with_width(panel_width(vectors, first), match_panel, cluster, senders, netinput, first)
-    cluster.winner, best = -1, -INFINITY
-    for rival in range(cluster.pool.nunits):
-        if netinput[rival] > best and (alive == NULL or alive[rival] != 0):
+    cdef real best = -INFINITY
+    cdef size rival, nunits = cluster.pool.nunits
+    cluster.winner = -1
+    for rival in range(nunits):
+        # The store keeps this a branch, so that learning need not wait for the comparison.
+        if netinput[rival] > best and (all_alive or alive[rival] != 0):
             cluster.winner, best = rival, netinput[rival]
 
 
@@ -122,22 +122,20 @@ cdef inline void guard_scales(Cluster* cluster, real lrate) noexcept nogil:
 
 
 cdef inline void add_shares(
-    const Cluster* cluster, const Shares* shares, size vector, vec rate
+    const Cluster* cluster, Sheet weights, Shares shares, size vector, vec rate, bint has_cuts
 ) noexcept nogil:
     cdef size at = vector * LANES
-    cdef vec gain = rate * splat(shares.share), change = gain / load(cluster.scales + at)
+    cdef vec gain = rate * splat(shares.totals.share), change = gain / load(cluster.scales + at)
     cdef vec cross = splat(2) * (splat(1) - rate) * gain * load(shares.netinput + at)
     store(
         cluster.lengths + at,
-        load(cluster.lengths + at) + cross + rate * rate * splat(shares.squares),
+        load(cluster.lengths + at) + cross + rate * rate * splat(shares.totals.squares),
     )
-    change_weights(
-        cluster.graph, cluster.link.matrix, weights_of(cluster, vector), shares.senders, &change, 1
-    )
+    change_weights(cluster.graph, weights, shares.senders, &change, 1, has_cuts)
 
 
 cdef void move_neighbourhood(
-    Cluster* cluster, const Shares* shares, real* activation, real lrate, real lrange
+    Cluster* cluster, Shares shares, real* activation, real lrate, real lrange
 ) noexcept nogil:
     cdef size vector, vectors = cluster.pool.vectors
     activate_rivals(cluster, activation, lrange)
@@ -145,37 +143,59 @@ cdef void move_neighbourhood(
         shrink_rivals(cluster, vector, splat(lrate) * load(activation + vector * LANES))
     guard_scales(cluster, lrate)
     for vector in range(vectors):
-        add_shares(cluster, shares, vector, splat(lrate) * load(activation + vector * LANES))
+        add_shares(
+            cluster, weights_of(cluster, vector), shares, vector,
+            splat(lrate) * load(activation + vector * LANES), cluster.link.matrix.has_cuts,
+        )
 
 
-cdef inline real compete(
-    Cluster* cluster, Senders senders, const Units* units, real lrate, real lrange, size vectors
-) noexcept nogil:
-    """Present one pattern and learn from it. Gives its pss."""
-    cdef real* netinput = units.netinput + cluster.pool.start
-    cdef real amount = 0, squares = 0
-    cdef size i, vector
-    cdef vec rate
-    find_winner(cluster, senders, netinput, vectors)
+cdef inline Totals totals_of(Senders senders) noexcept nogil:
+    cdef real amount = 0, squares = 0, share
+    cdef size i
     for i in range(senders.count):
         amount += senders.values[i]
         squares += senders.values[i] * senders.values[i]
-    if not amount > 0 or cluster.winner < 0:
+    share = 1 / amount if amount > 0 else 0
+    return Totals(share, squares * share * share)
+
+
+cdef inline real compete(
+    Cluster* cluster, Senders senders, Totals totals, real lrate, real lrange, bint is_simple
+) noexcept nogil:
+    """Present one pattern and learn from it. Gives its pss.
+
+    A cluster `is_simple` if it fits in one vector, and has no map or lesion.
+    """
+    cdef const Pool* pool = cluster.pool
+    cdef const Units* units = cluster.graph.units
+    cdef real* netinput = units.netinput + pool.start
+    cdef Sheet weights = Sheet(cluster.graph.weight + cluster.link.matrix.start, LANES)
+    cdef bint has_cuts = not is_simple and cluster.link.matrix.has_cuts
+    cdef size i, winner, vector = 0
+    cdef vec rate
+    if is_simple:
+        match_panel(cluster, weights, senders, netinput, 0, 1)
+    else:
+        for i from 0 <= i < pool.vectors by PANEL:
+            weights = weights_of(cluster, i)
+            with_width(weights.stride // LANES, match_panel, cluster, weights, senders, netinput, i)
+    find_winner(cluster, netinput, is_simple or pool.alive == NULL)
+    winner = cluster.winner
+    if totals.share == 0 or winner < 0:
         return 0
-    cdef real share = 1 / amount
-    cdef Shares shares = Shares(senders, share, squares * share * share, netinput)
-    cdef real pss = (
-        shares.squares - 2 * netinput[cluster.winner] * share + cluster.lengths[cluster.winner]
-    )
-    if lrate != 0 and lrange > 0:
-        move_neighbourhood(cluster, &shares, units.activation + cluster.pool.start, lrate, lrange)
+    cdef Shares shares = Shares(senders, totals, netinput)
+    cdef real pss = totals.squares - 2 * netinput[winner] * totals.share + cluster.lengths[winner]
+    if lrate != 0 and not is_simple and lrange > 0:
+        move_neighbourhood(cluster, shares, units.activation + pool.start, lrate, lrange)
     elif lrate != 0:
-        vector = 0 if vectors == 1 else <size_t>cluster.winner // LANES
-        rate = one_hot(cluster.winner - vector * LANES, lrate, 0)
+        if not is_simple:
+            vector = <size_t>winner // LANES
+            weights = weights_of(cluster, vector)
+        rate = one_hot(winner - vector * LANES, lrate, 0)
         shrink_rivals(cluster, vector, rate)
         guard_scales(cluster, lrate)
-        add_shares(cluster, &shares, vector, rate)
-    if lrate != 0 and cluster.link.matrix.has_cuts:
+        add_shares(cluster, weights, shares, vector, rate, has_cuts)
+    if lrate != 0 and has_cuts:
         apply_scales(cluster)  # |w|^2 as updated would count the cut links
     return max(0.0, pss)
 
@@ -186,21 +206,22 @@ cdef class Competition(SingleLayer):
     cdef real last_pss
     cdef real lrange
     cdef list positions
+    cdef list totals_arenas  # by process
 
     def __cinit__(self, *_):
         cdef const Graph* graph = &self.graph
         cdef const Pool* pool
         cdef Cluster* cluster
         cdef size i
+        self.totals_arenas = [None, None]
         self.clusters = <Cluster*>allocate(self.arena, graph.ncomputed, sizeof(Cluster))
         for i in range(graph.ncomputed):
             pool, cluster = graph.computed[i], &self.clusters[self.nclusters]
             if pool.first_link < pool.end_link:
-                cluster[0] = Cluster(
-                    graph, pool, &graph.links[pool.first_link],
-                    new_reals(self.arena, pool.vectors * LANES),
-                    new_reals(self.arena, pool.vectors * LANES), 1, NULL, 0,
-                )
+                cluster.graph, cluster.pool, cluster.least_scale = graph, pool, 1
+                cluster.link = &graph.links[pool.first_link]
+                cluster.scales = new_reals(self.arena, pool.vectors * LANES)
+                cluster.lengths = new_reals(self.arena, pool.vectors * LANES)
                 fill(cluster.scales, pool.vectors, 1)
                 self.nclusters += 1
 
@@ -223,6 +244,15 @@ cdef class Competition(SingleLayer):
             raise ValueError("the patterns do not fit the network")
         return 0
 
+    def set_patterns(self, int process, patterns):
+        cdef list arena = []
+        cdef size i, count = patterns.starts[len(patterns)]
+        cdef Totals* totals = <Totals*>allocate(arena, self.nclusters * count, sizeof(Totals))
+        SingleLayer.set_patterns(self, process, patterns)
+        for i in range(self.nclusters):
+            self.clusters[i].totals[process] = totals + i * count
+        self.totals_arenas[process] = arena
+
     def write_matrix(self, str name, size index, values):
         cdef size i
         GraphEngine.write_matrix(self, name, index, values)
@@ -232,24 +262,34 @@ cdef class Competition(SingleLayer):
 
     cdef void run_steps(self, int process, const Step* tape, size count) noexcept nogil:
         cdef Rows rows = self.graph.corpus.inputs
-        cdef Units units = self.graph.units[0]
         cdef Cluster* cluster
         cdef real lrate, pss = 0, tss = 0
         cdef Senders senders
+        cdef Totals totals
+        cdef Totals* known
+        cdef bint is_simple
         cdef size i, t
         self.last_inputs, self.last_step = &self.graph.corpus.inputs, tape[count - 1]
         self.last_pss = 0
         for i in range(self.nclusters):
             cluster = &self.clusters[i]
             lrate = cluster.link.matrix.lrate if process == TRAIN and self.learns else 0
+            is_simple = cluster.pool.vectors == 1 and not (
+                self.lrange > 0 or cluster.pool.alive != NULL or cluster.link.matrix.has_cuts
+            )
             for t in range(count):
                 senders = senders_of(cluster.link.sender, &rows, &tape[t], self.room)
-                if cluster.pool.vectors == 1:
-                    pss = compete(cluster, senders, &units, lrate, self.lrange, 1)
+                known = cluster.totals[process] + tape[t].row
+                if cluster.link.sender.alive != NULL or rows.symbols != NULL:
+                    totals = totals_of(senders)
                 else:
-                    pss = compete(
-                        cluster, senders, &units, lrate, self.lrange, cluster.pool.vectors
-                    )
+                    if known.share == 0:
+                        known[0] = totals_of(senders)
+                    totals = known[0]
+                if is_simple:
+                    pss = compete(cluster, senders, totals, lrate, 0, True)
+                else:
+                    pss = compete(cluster, senders, totals, lrate, self.lrange, False)
                 tss += pss
             self.last_pss += pss
         self.processes[process].place.tss += tss

@@ -108,8 +108,8 @@ cdef inline void associate_panel(
         for j in range(width):
             change[j] = splat(link.matrix.lrate * job.step.frequency) * signal[j]
         change_weights(
-            graph, link.matrix, panel_in(graph.weight, link.matrix, first),
-            job.senders[link.sender - graph.pools], change, width,
+            graph, panel_in(graph.weight, link.matrix, first),
+            job.senders[link.sender - graph.pools], change, width, link.matrix.has_cuts,
         )
 
 

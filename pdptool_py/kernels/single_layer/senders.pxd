@@ -3,7 +3,7 @@
 from pdptool_py.kernels.common.inlining cimport not_inlined
 from pdptool_py.kernels.common.patterns cimport ONE, Entries, Rows, Step, dense_row, entries_of
 from pdptool_py.kernels.common.vector cimport LANES, load, real, size, splat, store, vec
-from pdptool_py.kernels.graph.graph cimport BIAS, Graph, Matrix, Pool
+from pdptool_py.kernels.graph.graph cimport BIAS, Graph, Pool
 from pdptool_py.kernels.graph.product cimport Sheet, row_of
 
 cdef struct Senders:
@@ -71,8 +71,7 @@ cdef inline void sum_weights(vec* sums, Sheet weights, Senders senders, size wid
 
 
 cdef inline void change_weights(
-    const Graph* graph, const Matrix* matrix, Sheet weights, Senders senders, const vec* change,
-    size width,
+    const Graph* graph, Sheet weights, Senders senders, const vec* change, size width, bint has_cuts
 ) noexcept nogil:
     """Add each sender's activation times `change` to its row, except where a link is cut."""
     cdef const real* live
@@ -83,7 +82,7 @@ cdef inline void change_weights(
         row, value = row_of(weights, sender_at(senders, i)), splat(senders.values[i])
         for j in range(width):
             store(row + j * LANES, load(row + j * LANES) + value * change[j])
-    if matrix.has_cuts:
+    if has_cuts:
         for i in range(senders.count):
             row = row_of(weights, sender_at(senders, i))
             live = graph.live + (row - graph.weight)
