@@ -2,19 +2,42 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from pdptool_py.model.names import ASSUMED
 from pdptool_py.network import Network
 
+_OUR_FUNCTIONS = (
+    "newnet lesion heal lesions lesionstudy probeunits scoretest unitindex presentinput "
+    "learntarget generatesymbols"
+)
+_REFERENCE_HAS = ("lesion", "heal")
 _NOISES = {"train": ("actnoise", "netnoise"), "test": ("testactnoise", "testnetnoise")}
 
 
-def why_not_comparable(net: Network, process: str, is_reference: bool) -> str | None:
-    """Why this run cannot be compared, if it cannot."""
-    if not is_reference and (used := beyond_pdptool(net, process)):
-        return (
-            f"The script uses features that are ours and not PDPTool's: {', '.join(used)}. "
-            "Compare it with the reference instead."
-        )
+def lacking_functions(is_reference: bool) -> dict[str, str]:
+    """The scripts' functions that the other side lacks, each with the report's words for that."""
+    return {
+        name: f"The script calls {name}, which the reference lacks."
+        if is_reference
+        else _not_in_pdptool([name])
+        for name in _OUR_FUNCTIONS.split()
+        if not (is_reference and name in _REFERENCE_HAS)
+    }
+
+
+def _not_in_pdptool(used: list[str]) -> str:
+    return f"The script uses features that are ours and not PDPTool's: {', '.join(used)}."
+
+
+def why_not_comparable(
+    net: Network, process: str, arguments: Iterable[str], is_reference: bool
+) -> str | None:
+    """Why a call of runprocess with these arguments cannot be compared, if it cannot."""
+    known = {*ASSUMED["argument"], *ASSUMED["option"]}
+    used = _beyond_pdptool(net, process) + [name for name in arguments if name not in known]
+    if used and not is_reference:
+        return _not_in_pdptool(used)
     if net.trainopts.get("precision", "double") != "double":
         return "Parity is for double precision, and the script sets precision to single."
     if noises := _noises(net, process):
@@ -25,7 +48,7 @@ def why_not_comparable(net: Network, process: str, is_reference: bool) -> str | 
     return None
 
 
-def beyond_pdptool(net: Network, process: str) -> list[str]:
+def _beyond_pdptool(net: Network, process: str) -> list[str]:
     """The features in use that PDPTool, as far as we know, lacks."""
     patterns = net.patterns_for(process)
     used = [
@@ -39,8 +62,6 @@ def beyond_pdptool(net: Network, process: str) -> list[str]:
     used += _noises(net, process)
     if any(each.mask is not None for pool in net.pool for each in pool.proj):
         used.append("sparse projections")
-    if net.lesions:
-        used.append("lesion")
     if patterns is not None and patterns.frequency is not None:
         used.append("frequencies")
     return list(dict.fromkeys(used))

@@ -17,7 +17,7 @@ from pdptool_py.matlab import run_script
 from pdptool_py.model.values import Floats, named
 from pdptool_py.network import Network
 from pdptool_py.parity.comparison import Comparison
-from pdptool_py.parity.features import why_not_comparable
+from pdptool_py.parity.features import lacking_functions, why_not_comparable
 from pdptool_py.parity.logs import compare_logs
 from pdptool_py.parity.names import differing_names
 from pdptool_py.parity.recording import Event, Key, Recording, State
@@ -49,7 +49,9 @@ class Replay:
         self._first_network: Network | None = None
 
     def run(self, script: Path, octave: bool) -> None:
+        lacking = lacking_functions(self.recording.is_reference)
         hooks: dict[str, Call] = {
+            **{name: partial(self._end_because, reason) for name, reason in lacking.items()},
             "runprocess": self._runprocess,
             "settrainopts": self._settrainopts,
             "setoutputlog": self._setoutputlog,
@@ -77,6 +79,11 @@ class Replay:
             self.comparison.obstacle(f"The script {how}, so there is nothing to compare.")
         elif not self.report.obstacles:
             compare_logs(self._logs, self.recording.logs, self.comparison)
+
+    def _end_because(self, reason: str, *_: Any, **__: Any) -> NoReturn:
+        """It goes first, since it explains any error on the other side."""
+        self.report.obstacles.insert(0, reason)
+        raise _EndScript
 
     def _end_on_mismatch(self, how: str) -> NoReturn:
         if not self.recording.failure:
@@ -177,9 +184,8 @@ class Replay:
         process = str(given.get("process", net.program.processes[0])).lower()
         if process not in net.program.processes:
             return call(*pairs, **keywords)  # which says what is wrong
-        if reason := why_not_comparable(net, process, self.recording.is_reference):
-            self.report.obstacles.insert(0, reason)
-            raise _EndScript
+        if reason := why_not_comparable(net, process, given, self.recording.is_reference):
+            self._end_because(reason)
         event = self._begin_run(net)
         training, start, first_epoch = process == "train", net.copy(), net.epochno
         orders = self._orders(net, event) if training else []

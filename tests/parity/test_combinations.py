@@ -93,6 +93,7 @@ def test_combination_agrees(compare, tmp_path, seed):
         ("settrainopts('trainmode', 'rtrain');", "trainmode 'rtrain'"),
         ("net.pool(4).actfunction = 'tanh';", "tanh units"),
         ("lesion('hidden', 'units', 1);", "lesion"),
+        ("runprocess('process', 'test', 'keep', 'last');", "keep"),
     ],
 )
 def test_pdptool_is_not_blamed_for_our_features(compare, script, simulator, line, named):
@@ -107,6 +108,7 @@ def test_pdptool_is_not_blamed_for_our_features(compare, script, simulator, line
     [
         ("net.pool(4).netnoise = 0.1;", "sets netnoise"),
         ("settrainopts('precision', 'single');", "double precision"),
+        ("x = unitindex('output', 'x');", "unitindex, which the reference lacks"),
     ],
 )
 def test_what_the_reference_cannot_check(compare, script, line, reason):
