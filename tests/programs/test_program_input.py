@@ -139,7 +139,7 @@ def test_a_name_in_two_pools_needs_its_pool():
     [
         ("xor", lambda _: pdp.Network("tdbp"), "temporal-difference program, is not supported"),
         ("xor", lambda net: net.setinput("a", 1), "bp has no external input"),
-        ("xor", lambda net: net.runprocess(granularity="cycle"), "granularity cannot be 'cycle'"),
+        ("gsm", lambda net: net.runprocess(granularity="cycle"), "granularity cannot be 'cycle'"),
         ("xor", lambda net: net.test(pdp.Patterns.from_events([[]])), "are for rbp"),
         ("jets", lambda net: net.train(), "iac does not learn"),
         ("jets", lambda net: net.settrainopts(lrate=1), "with settestopts"),
