@@ -128,6 +128,11 @@ def test_a_branch_that_the_settings_rule_out_does_not_bar_the_run(run):
         assert run("mode = 1;\nif mode == 2, y = int8(1); else, y = 3; end")["y"] == 3
 
 
+def test_a_debugging_trap_does_not_bar_the_run(run):
+    with pytest.warns(pdp.PDPWarning, match="keyboard"):
+        assert run("y = rand + 1;\nif isnan(y), keyboard; end")["y"] > 1
+
+
 def test_a_missing_name_in_a_branch_is_named_but_does_not_bar_the_run(run):
     with pytest.warns(pdp.PDPWarning, match=r"script\.m, line 2, may stop .* nonesuch"):
         assert run("x = rand;\nif x > 2, nonesuch(x), end\ny = 1;")["y"] == 1

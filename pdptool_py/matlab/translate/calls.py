@@ -114,7 +114,7 @@ def _function_call(writer: Writer, name: str, arguments: list[Code], nargout: in
             and _is_surely_called(writer, name, arguments, nargout)
         ):
             if reason := reason_against(writer, name):
-                return writer.unsupported(reason)
+                return writer.unsupported(reason, name == "keyboard")
             writer.note_unknown(name)
         code = call("ml.lookup", [writer.workspace, quoted(name), *arguments, *outputs])
     elif name in writer.scope.assignments:
@@ -127,7 +127,7 @@ def _function_call(writer: Writer, name: str, arguments: list[Code], nargout: in
     elif name == "net":
         return writer.unsupported("a function sees the current network only after `global net`")
     elif reason := reason_against(writer, name):
-        return writer.unsupported(reason)
+        return writer.unsupported(reason, name == "keyboard")
     else:
         writer.note_unknown(name)
         code = call("ml.call", [quoted(name), *arguments, *outputs])
@@ -262,6 +262,8 @@ def handle(writer: Writer, name: str) -> Code:
             return Code(f"pdp.{name}", FUNCTION)
         case "library":
             return Code(f"ml.{attribute_name(name)}", FUNCTION)
+        case "special" if name == "str2num":
+            return Code(f"ml.{name}", FUNCTION)
     if reason := reason_against(writer, name):
         return writer.unsupported(reason)
     writer.note_unknown(name)

@@ -133,9 +133,12 @@ class Writer:
         text = f"{name} is not built in, so it needs Octave or a file {name}.m on the path"
         self.file.notes.add(Note(self.line, text, False, name, self.ruled_out))
 
-    def unsupported(self, text: str) -> Code:
-        """Record a refusal, and carry on so that all of them are found."""
-        self.file.notes.add(Note(self.line, text, True, unreached=self.ruled_out))
+    def unsupported(self, text: str, is_trap: bool = False) -> Code:
+        """Record a refusal, and carry on so that all of them are found.
+
+        A trap is a line that its author hopes is not reached, as in `if isnan(x), keyboard, end`.
+        """
+        self.file.notes.add(Note(self.line, text, True, unreached=self.ruled_out or is_trap))
         return Code(f"ml.unsupported({quoted(text)})")
 
     @property
