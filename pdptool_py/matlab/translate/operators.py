@@ -251,13 +251,13 @@ def _transposed(operand: Code, conjugates: bool) -> Code:
         result = replace(given, shape=shape, column=False, row=False)
         code = Code(operand.atom + text, result, turned=operand if given.rank == 1 else None)
         return code.sharing(Freshness.SHARED, operand)
+    name = "ml.ctranspose" if conjugates else "ml.transpose"
     if given.numeric:
         column = given.row and not given.irregular
         form = Type(
             given.kind, planar=True, row=given.column, column=column, irregular=given.irregular
         )
-        return call("ml.transpose", [operand], types.with_elements(form, given))
-    name = "ml.ctranspose" if conjugates else "ml.transpose"
+        return call(name, [operand], types.with_elements(form, given))
     return call(name, [operand]).sharing(Freshness.NEW, operand, parts=True)
 
 
