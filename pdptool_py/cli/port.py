@@ -21,7 +21,7 @@ MOST_DIFFERENCES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, help="a .m file, or a folder of them")
+    parser.add_argument("source", nargs="?", type=Path, help="a .m file, or a folder of them")
     parser.add_argument(
         "-o",
         "--output",
@@ -48,7 +48,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    source, output = arguments.source, arguments.output
+    # In `port --observe script.m`, the option takes the file.
+    source, output = arguments.source or next(iter(arguments.observe or ()), None), arguments.output
+    if source is None:
+        raise PDPError("Name the .m file or the folder to port.")
     root = source if source.is_dir() else None
     paths = files_under(root) if root else [source]
     if not paths or not paths[0].exists():

@@ -113,7 +113,7 @@ def test_an_observed_run_shows_what_the_words_do_not(folder, capsys):
         "for k = 1:numel(e), z(k) = e(k); end",
     )
     Path("d.csv").write_text("1,2,2\n0.5,1,0\n")
-    assert main(["port", "main.m", "--observe", "--check"]) == 0
+    assert main(["port", "--check", "--observe", "main.m"]) == 0
     assert "main.py agrees with main.m" in capsys.readouterr().out
     assert "a: Subscripts, r: Row" in Path("learn.py").read_text()
     assert "z[k - 1] = e[k - 1]" in Path("main.py").read_text()
