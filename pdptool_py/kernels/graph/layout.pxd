@@ -10,8 +10,11 @@ cdef inline int lay_out(Graph* graph, list arena, plan) except -1:
     lay_out_pools(graph, arena, plan.pools)
     lay_out_matrices(graph, arena, plan.matrices)
     lay_out_links(graph, arena, plan.links)
-    graph.weight = new_reals(arena, graph.weight_vectors * LANES)
-    graph.dweight = new_reals(arena, graph.weight_vectors * LANES)
+    # A load waits for a recent store to the same place in another page. These are half a page out.
+    cdef size page = 4096 // sizeof(real)
+    cdef size length = (graph.weight_vectors * LANES + page // 2 - 1) // page * page + page // 2
+    graph.weight = new_reals(arena, 2 * length)
+    graph.dweight = graph.weight + length
     graph.wed = new_reals(arena, graph.weight_vectors * LANES)
     graph.threads.wanted, graph.threads.most_helpers = 1, MOST_TASKS
     return 0

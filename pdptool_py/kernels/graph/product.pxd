@@ -57,7 +57,7 @@ cdef inline void multiply_tile(const Product* job, size row, size rows, size wid
     for i in range(rows):
         for j in range(width):
             sums[i][j] = splat(0) if ends.first == NULL else load(row_of(ends, row + i) + j * LANES)
-    if ends.first != NULL and job.depth >= 64:  # the next tile's sums would otherwise wait for this
+    if ends.stride != 0 and job.depth >= 64:  # or the next tile's sums would wait for their start
         for i in range(rows):
             for j in range(width):
                 prefetch(row_of(ends, row + rows + i) + j * LANES)

@@ -68,6 +68,7 @@ cdef struct Block:
     Graph* graph
     Workspace space
     Share* share
+    real* wed
     const real* before
     const Step* tape
     size count
@@ -88,7 +89,7 @@ cdef struct Stage:
 cdef inline size usual_block_steps(const Graph* graph) noexcept nogil:
     # A context's weights are read once per wave, so the dearer that is, the longer the block.
     if not graph.recurrent:
-        return 96
+        return 192 if graph.weight_vectors * LANES <= MANY_WEIGHTS else 96
     return 384 if graph.weight_vectors * LANES > MANY_WEIGHTS else 192
 
 

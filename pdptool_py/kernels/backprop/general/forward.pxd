@@ -281,6 +281,10 @@ cdef inline void forward_block(const Block* block) noexcept nogil:
                 receive_links(block, pool, slots, early, False)
     for i in range(block.nwaves):
         forward_wave(block, wave_at(block, i))
+    if not block.batch.learns and block.batch.pss_record == NULL:
+        # Then the remaining pools matter only at steps with targets, and at the last.
+        while slots.start < block.last and not step_at(block, slots.start).has_target:
+            slots.start += 1
     for i in range(graph.ncomputed):
         pool = graph.computed[i]
         if not pool.feeds_context:

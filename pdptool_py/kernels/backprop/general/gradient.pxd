@@ -71,7 +71,7 @@ cdef inline void learn_panel(
     const Block* block, const Link* link, size first, Range senders
 ) noexcept nogil:
     cdef vec[MOST_SENDERS_AT_A_TIME * PANEL + 1] memory
-    cdef Sheet wed = panel_in(block.share.wed, link.matrix, first)
+    cdef Sheet wed = panel_in(block.wed, link.matrix, first)
     cdef Sheet into = Sheet(row_of(wed, senders.start), wed.stride)
     cdef size start, end, most = senders.end - senders.start
     cdef Range piece = Range(0, senders.start)

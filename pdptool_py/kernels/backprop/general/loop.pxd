@@ -14,7 +14,7 @@ from pdptool_py.kernels.backprop.shares cimport shares_for
 from pdptool_py.kernels.common.inlining cimport not_inlined
 from pdptool_py.kernels.common.threads cimport run_tasks
 from pdptool_py.kernels.common.vector cimport (
-    LANES, TILE_ROWS, add, copy, fill, keep_row, real, size,
+    LANES, TILE_ROWS, copy, keep_row, load, real, size, splat, store,
 )
 from pdptool_py.kernels.graph.graph cimport CONTEXT, Graph, Pool, Range, part_of, takes_error
 from pdptool_py.kernels.graph.optimizers cimport begin_update
@@ -30,7 +30,7 @@ cdef inline void cut_into_shares(Batch* batch) noexcept nogil:
     cdef const Graph* graph = batch.graph
     cdef size weights = graph.weight_vectors * LANES, count = batch.count, start
     cdef int k, shares = shares_for(count * weights, WORK_PER_SHARE)
-    if count < batch.block_steps or (
+    if count < (batch.block_steps if graph.recurrent else 96) or (
         weights > MANY_WEIGHTS and (batch.learns or count < 2 * STEPS_PER_SHARE)
     ):
         shares = 1
@@ -48,14 +48,14 @@ cdef inline void cut_into_shares(Batch* batch) noexcept nogil:
 
 
 cdef inline size end_of_block(const Batch* batch, size start, size end) noexcept nogil:
-    """With bptt a block ends only where the context is cleared, so it may be longer than usual."""
+    """A test's blocks end where the context is cleared if they can, and bptt's always do."""
     cdef size t, usual = min(end, start + batch.block_steps)
-    if usual == end or not batch.through_time:
+    if usual == end or not batch.graph.recurrent or (batch.learns and not batch.through_time):
         return usual
     for t in range(usual, start, -1):
         if batch.tape[t].clears:
             return t
-    while usual < end and not batch.tape[usual].clears:
+    while batch.through_time and usual < end and not batch.tape[usual].clears:
         usual += 1
     return usual
 
@@ -97,12 +97,11 @@ cdef inline void keep_block(const Block* block) noexcept nogil:
                 keep_row(pool.activation_record, t, activation, pool.nunits)
 
 
-cdef inline not_inlined run_share(void* subject, int share, int thread) noexcept nogil:
-    cdef Batch* batch = <Batch*>subject
+cdef inline not_inlined run_blocks(Batch* batch, int share, int thread, real* wed) noexcept nogil:
     cdef size t = batch.bounds[share], end = batch.bounds[share + 1]
     cdef Block block
     block.batch, block.graph, block.share = batch, batch.graph, &batch.shares[share]
-    block.space, block.before = batch.workspaces[thread], batch.before
+    block.space, block.before, block.wed = batch.workspaces[thread], batch.before, wed
     while t < end:
         block.tape, block.count = batch.tape + t, end_of_block(batch, t, end) - t
         t += block.count
@@ -118,20 +117,30 @@ cdef inline not_inlined run_share(void* subject, int share, int thread) noexcept
         block.before = block.space.before
 
 
+cdef inline not_inlined run_share(void* subject, int share, int thread) noexcept nogil:
+    run_blocks(<Batch*>subject, share, thread, (<Batch*>subject).shares[share].wed)
+
+
+cdef inline void move_wed(real* into, real* wed, Range vectors) noexcept nogil:
+    cdef size at
+    for at from vectors.start * LANES <= at < vectors.end * LANES by LANES:
+        store(into + at, load(into + at) + load(wed + at))
+        store(wed + at, splat(0))
+
+
 cdef inline not_inlined add_shares(void* subject, int task, int thread) noexcept nogil:
     """Move part of each share's wed to the network's."""
     cdef const Batch* batch = <const Batch*>subject
     cdef Range part = part_of(batch.graph.weight_vectors, task, batch.nshares)
-    cdef size at = part.start * LANES
     cdef int share
     for share in range(1, batch.nshares):
-        add(batch.graph.wed + at, batch.shares[share].wed + at, part.end - part.start)
-        fill(batch.shares[share].wed + at, part.end - part.start, 0)
+        move_wed(batch.graph.wed, batch.shares[share].wed, part)
 
 
 cdef inline void run_batch(Batch* batch) noexcept nogil:
     """Present the steps. They have been cut into shares, for which there is memory."""
     cdef Graph* graph = batch.graph
+    cdef int share
     if graph.recurrent:
         copy(batch.before, graph.units.activation, graph.unit_vectors)
     if batch.idlings != NULL:
@@ -139,8 +148,14 @@ cdef inline void run_batch(Batch* batch) noexcept nogil:
     if batch.updates:
         begin_update(graph)
     batch.shares_used = max(batch.shares_used, batch.nshares)
-    run_tasks(&graph.threads, run_share, batch, batch.nshares)
+    if graph.threads.wanted > 1 or not batch.learns:
+        run_tasks(&graph.threads, run_share, batch, batch.nshares)
+        if batch.learns and batch.nshares > 1:
+            run_tasks(&graph.threads, add_shares, batch, batch.nshares)
+    else:  # the same sums, with one share's memory, which stays in the cache
+        run_blocks(batch, 0, 0, graph.wed)
+        for share in range(1, batch.nshares):
+            run_blocks(batch, share, 0, batch.shares[1].wed)
+            move_wed(graph.wed, batch.shares[1].wed, Range(0, graph.weight_vectors))
     if batch.idlings != NULL and batch.updates:
         update_used_rows(batch)
-    if batch.learns and batch.nshares > 1:
-        run_tasks(&graph.threads, add_shares, batch, batch.nshares)
