@@ -14,7 +14,7 @@ from pdptool_py.kernels.backprop.online.rows cimport (
 )
 from pdptool_py.kernels.common.functions cimport logistic
 from pdptool_py.kernels.common.inlining cimport not_inlined, rarely, usually, with_width
-from pdptool_py.kernels.common.patterns cimport Step, read_input
+from pdptool_py.kernels.common.patterns cimport Rows, Step, read_input
 from pdptool_py.kernels.common.vector cimport LANES, real, size, splat, store, vec
 from pdptool_py.kernels.graph.graph cimport (
     BIAS, CONTEXT, HIDDEN, INPUT, OUTPUT, Graph, Link, Pool, Units, takes_error,
@@ -123,11 +123,14 @@ cdef inline void scan_outputs(
     )
 
 
-cdef inline void scan_hiddens(
+cdef inline void scan_inputs(
     Sums* sums, const Narrow* narrow, SenderSteps rows, const Changes* changes,
     const Idling* update, size width, int scan, bint looks_ahead, bint decays, size symbol,
 ) noexcept nogil:
-    """If the next input is the one unit `symbol`, and not negative, no other input looks ahead."""
+    """The hidden pool's rows from the bias and the inputs.
+
+    If the next input is the one unit `symbol`, and not negative, no other input looks ahead.
+    """
     cdef const Source* sources = &narrow.to_hidden[0]
     cdef size inputs = sources[1].count
     clear_sums(sums)
@@ -142,10 +145,24 @@ cdef inline void scan_hiddens(
             sums, sources + 1, symbol, symbol + 1, rows, changes, update, width, READ_WITH_DWEIGHT,
             True, decays,
         )
+
+
+cdef inline void scan_context(
+    Sums* sums, const Narrow* narrow, SenderSteps rows, const Changes* changes,
+    const Idling* update, size width, int scan, bint looks_ahead, bint decays,
+) noexcept nogil:
+    cdef const Source* source = &narrow.to_hidden[2]
     scan_source(
-        sums, sources + 2, 0, sources[2].count, rows, changes, update, width, scan, looks_ahead,
-        decays,
+        sums, source, 0, source.count, rows, changes, update, width, scan, looks_ahead, decays
     )
+
+
+cdef inline void scan_hiddens(
+    Sums* sums, const Narrow* narrow, SenderSteps rows, const Changes* changes,
+    const Idling* update, size width, int scan, bint looks_ahead, bint decays,
+) noexcept nogil:
+    scan_inputs(sums, narrow, rows, changes, update, width, scan, looks_ahead, decays, -1)
+    scan_context(sums, narrow, rows, changes, update, width, scan, looks_ahead, decays)
 
 
 cdef inline void scan_at_end(
@@ -153,13 +170,13 @@ cdef inline void scan_at_end(
     const Idling* update, int which, bint decays, size width,
 ) noexcept nogil:
     if which == FIRST_HIDDEN_SUMS:
-        scan_hiddens(sums, narrow, rows, changes, update, width, READ, True, False, -1)
+        scan_hiddens(sums, narrow, rows, changes, update, width, READ, True, False)
     elif which == SECOND_HIDDEN_SUMS:
         scan_hiddens(
-            sums, narrow, rows, changes, update, width, READ_WITH_DWEIGHT, True, decays, -1
+            sums, narrow, rows, changes, update, width, READ_WITH_DWEIGHT, True, decays
         )
     elif which == LAST_HIDDEN_UPDATE:
-        scan_hiddens(sums, narrow, rows, changes, update, width, LEARN, False, decays, -1)
+        scan_hiddens(sums, narrow, rows, changes, update, width, LEARN, False, decays)
     elif which == FIRST_OUTPUT_SUMS:
         scan_outputs(sums, narrow, rows, changes, update, width, READ, False)
     else:
@@ -196,10 +213,9 @@ cdef inline void scan_once(
     sums.overlap = results.overlap
 
 
-cdef inline void set_senders(
+cdef inline void set_next_context(
     const Narrow* narrow, const Graph* graph, real* into, const real* before, const Step* step
 ) noexcept nogil:
-    read_input(into + narrow.input.start, &graph.corpus.inputs, step, 0, narrow.input.nunits)
     if narrow.context != NULL:
         set_context(
             graph, into + narrow.context.start, before + graph.pools[narrow.context.source].start,
@@ -218,7 +234,9 @@ cdef inline void narrow_steps(
     cdef Score score, own
     cdef Idling update = idling_after(no_idling(), &rules), none = no_idling()
     cdef Units units = graph.units[0]
+    cdef const Rows* inputs = &graph.corpus.inputs
     cdef const Step* step
+    cdef const Step* following
     cdef real* before = online.traces.earlier
     cdef real* now = online.traces.now
     cdef real* upcoming = online.traces.before
@@ -230,7 +248,7 @@ cdef inline void narrow_steps(
     cdef Target target
     cdef vec x, activation, targets, error, lrate
     cdef size t, j, hidden_start = narrow.hidden.start, output_start = narrow.output.start
-    cdef size symbol, symbols = 0 if graph.corpus.inputs.symbols == NULL else narrow.input.nunits
+    cdef size symbol, symbols = 0 if inputs.symbols == NULL else narrow.input.nunits
     cdef bint weighted = online.weighted, is_smallest = hidden == 1 and output == 1
     clear_score(&score)
     if not weighted:
@@ -239,7 +257,8 @@ cdef inline void narrow_steps(
     for j in range(NARROW):
         inward.before[j] = outward.before[j] = splat(0)
         netinputs[j] = activations[j] = errors[j] = deltas[j] = splat(0)
-    set_senders(&narrow, graph, upcoming, now, tape)
+    read_input(upcoming + narrow.input.start, inputs, tape, 0, narrow.input.nunits)
+    set_next_context(&narrow, graph, upcoming, now, tape)
     rows = SenderSteps(NULL, before, now, upcoming)
     scan_once(&inner, plan, rows, &inward, &none, FIRST_HIDDEN_SUMS, decays, hidden, is_smallest)
     inner.overlap = 0
@@ -251,7 +270,14 @@ cdef inline void narrow_steps(
             netinputs[j] = inner.upcoming[j] + splat(inner.overlap) * inward.before[j]
             activations[j] = logistic(clipped(netinputs[j]))
             store(now + hidden_start + j * LANES, activations[j])
+        # The hidden pool's scan comes in two parts, to fill the waits for the two logistics.
+        following = step + (t + 1 < count)  # after the last step, the sums ahead go unused
+        read_input(upcoming + narrow.input.start, inputs, following, 0, narrow.input.nunits)
+        symbol = following.symbol if 0 <= following.symbol < symbols else -1
         if usually(t > 0):
+            scan_inputs(
+                &inner, &narrow, rows, &inward, &update, hidden, LEARN, True, decays, symbol
+            )
             scan_outputs(&outer, &narrow, rows, &outward, &update, output, LEARN, decays)
         else:
             scan_once(
@@ -273,13 +299,9 @@ cdef inline void narrow_steps(
                 errors[j] = errors_behind(weights, deltas, output, 4)
             else:
                 errors[j] = errors_behind(weights, deltas, output, LANES)
-        step += t + 1 < count  # after the last step, what is summed ahead goes unused
-        set_senders(&narrow, graph, upcoming, now, step)
-        symbol = step.symbol if 0 <= step.symbol < symbols else -1
+        set_next_context(&narrow, graph, upcoming, now, following)
         if usually(t > 0):
-            scan_hiddens(
-                &inner, &narrow, rows, &inward, &update, hidden, LEARN, True, decays, symbol
-            )
+            scan_context(&inner, &narrow, rows, &inward, &update, hidden, LEARN, True, decays)
         else:
             scan_once(
                 &inner, plan, rows, &inward, &update, SECOND_HIDDEN_SUMS, decays, hidden,
