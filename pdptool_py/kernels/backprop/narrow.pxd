@@ -293,12 +293,6 @@ cdef inline void narrow_steps(
             error = score_output(x, activation, targets, &rules, &score)
             deltas[j] = output_delta(error, activation, &rules)
             outward.before[j] = lrate * deltas[j]
-        for j in range(hidden):
-            weights = narrow.to_output[1].panel.weight + j * LANES * output * LANES
-            if hidden == 1 and LANES > 4 and narrow.hidden.nunits <= 4:
-                errors[j] = errors_behind(weights, deltas, output, 4)
-            else:
-                errors[j] = errors_behind(weights, deltas, output, LANES)
         set_next_context(&narrow, graph, upcoming, now, following)
         if usually(t > 0):
             scan_context(&inner, &narrow, rows, &inward, &update, hidden, LEARN, True, decays)
@@ -308,6 +302,11 @@ cdef inline void narrow_steps(
                 is_smallest
             )
         for j in range(hidden):
+            weights = narrow.to_output[1].panel.weight + j * LANES * output * LANES
+            if hidden == 1 and LANES > 4 and narrow.hidden.nunits <= 4:
+                errors[j] = errors_behind(weights, deltas, output, 4)
+            else:
+                errors[j] = errors_behind(weights, deltas, output, LANES)
             inward.before[j] = errors[j] * (lrate * slope(activations[j]))
         if rarely(weighted):
             copy_score(&own, &score)

@@ -1,5 +1,6 @@
 # How far training, or testing, has got through its patterns.
 
+from pdptool_py.kernels.common.inlining cimport rarely
 from pdptool_py.kernels.common.patterns cimport Corpus, Step
 from pdptool_py.kernels.common.vector cimport real, size
 
@@ -73,38 +74,43 @@ cdef inline size write_tape(
 
     That list is called a tape.
     """
-    cdef Place place = process.place
-    cdef Corpus corpus = process.corpus
-    cdef size count = 0, ended = 0, sequence, start, end, row
-    cdef Step* step
+    # A step's flags are chars, which may alias anything, so all that the loop reads is local.
+    cdef Place* place = &process.place
+    cdef const int* starts = process.corpus.starts
+    cdef const int* inputs = process.corpus.inputs.symbols
+    cdef const int* targets = process.corpus.targets.symbols
+    cdef const char* has_target = process.corpus.has_target
+    cdef size position = place.position, done = place.step, presented = place.presented
+    cdef size last = min(place.count, position + sequences[0]), count = 0, start, end, stop, row
+    cdef int sequence, symbol = 0, last_target = place.last_target
+    cdef bint begins
     cdef real frequency
-    while count < room and place.position < place.count and ended < sequences[0]:
-        sequence = process.order[place.position]
-        start, end = corpus.starts[sequence], corpus.starts[sequence + 1]
+    while count < room and position < last:
+        sequence = process.order[position]
+        start, end = starts[sequence], starts[sequence + 1]
         place.patno, frequency = sequence + 1, frequency_of(process, sequence)
-        for row in range(start + place.step, min(end, start + place.step + room - count)):
-            step = &tape[count]
-            step[0] = Step(
-                <int>row, 0, <int>(place.presented + count), row == start, row == end - 1,
-                corpus.has_target[row], False, frequency,
+        stop = min(end, start + done + room - count)
+        for row in range(start + done, stop):
+            begins = row == start
+            if inputs != NULL:
+                symbol = inputs[row]
+                if rarely(symbol < 0):
+                    symbol, begins = last_target, False
+                    if symbol < 0:
+                        symbol = targets[process.corpus.nsteps - 1]
+            if targets != NULL:
+                last_target = targets[row]
+            tape[count] = Step(
+                <int>row, symbol, <int>(presented + count), begins, row == end - 1,
+                has_target[row], False, frequency,
             )
-            if corpus.inputs.symbols != NULL:
-                step.symbol = corpus.inputs.symbols[row]
-                if step.symbol < 0:
-                    step.symbol, step.begins = place.last_target, False
-                    if step.symbol < 0:
-                        step.symbol = corpus.targets.symbols[corpus.nsteps - 1]
-            if corpus.targets.symbols != NULL:
-                place.last_target = corpus.targets.symbols[row]
             count += 1
-            place.step += 1
-        if start + place.step >= end:
-            place.position += 1
-            place.step = 0
-            ended += 1
-    place.presented += count
-    process.place = place
-    sequences[0] = ended
+        done = stop - start
+        if stop == end:
+            position, done = position + 1, 0
+    sequences[0] = position - place.position
+    place.position, place.step, place.presented = position, done, presented + count
+    place.last_target = last_target
     return count
 
 
