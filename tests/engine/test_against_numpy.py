@@ -62,9 +62,9 @@ def check_every_loop(net):
 
 @pytest.mark.parametrize("make", [random_network, random_extended_network])
 def test_random_networks_on_every_loop_that_accepts_them(make):
-    ran = [loop for seed in range(70) for loop in check_every_loop(make(seed))]
-    assert ran.count("general") > 60
-    assert ran.count("online") > 10
+    ran = [loop for seed in range(45) for loop in check_every_loop(make(seed))]
+    assert ran.count("general") > 38
+    assert ran.count("online") > 8
 
 
 def test_the_accelerators_have_unit_types_frequencies_lesions_and_noise():

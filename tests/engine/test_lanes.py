@@ -1,5 +1,7 @@
 """Networks trained side by side learn what they would alone."""
 
+import signal
+
 import numpy as np
 import pytest
 from plain_backprop import close, everything, random_extended_network, random_network
@@ -84,3 +86,16 @@ def test_a_result_does_not_depend_on_the_neighbours_or_the_calls():
 def test_long_runs_keep_every_epoch():
     (history,) = train_together([pdp.example("gsm")], 2100)
     assert history.epoch.tolist() == list(range(1, 2101))
+
+
+def test_ctrl_c_stops_lanes_inside_a_long_epoch_and_training_can_go_on():
+    net = pdp.srn(7, 3, seed=1, lrate=0, loop="lanes")
+    symbols = np.random.default_rng(0).integers(7, size=600_000)
+    net.loadpattern(pdp.Patterns.from_numbers(symbols, [len(symbols)], list("abcdefg")))
+    crowd = [seeded(net, seed) for seed in (1, 2)]
+    crowd[0]._simulation.ready(0).on_poll = lambda: signal.raise_signal(signal.SIGINT)
+    with pytest.raises(KeyboardInterrupt):
+        train_together(crowd, 1)
+    assert (crowd[0].epochno, crowd[0].place.under_way) == (0, True)
+    crowd[0].settrainopts(loop="auto")
+    assert crowd[0].train(1).tce == pytest.approx(net.train(1).tce, rel=1e-9)
