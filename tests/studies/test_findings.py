@@ -1,4 +1,4 @@
-"""Each study with its first seeds, and the findings that the gallery says hold."""
+"""The findings that the gallery says hold, on each study's first seeds, in both precisions."""
 
 import csv
 
@@ -9,11 +9,13 @@ from joblib import parallel_config
 from pdptool_py.studies import clauses, embedded_reber, english, run_study
 
 
-@pytest.fixture
-def study(tmp_path):
+@pytest.fixture(params=["double", "single"])
+def study(tmp_path, request):
     def run(name, seeds, **settings):
         with parallel_config("sequential"):
-            report = run_study(name, seeds, **settings)
+            report = run_study(name, seeds, precision=request.param, **settings)
+        if request.param == "single":
+            return report
         for path in report.save_tables(tmp_path):
             assert len(list(csv.reader(path.read_text().splitlines()))) > 1
         pictures = report.save_figures(tmp_path)
