@@ -178,3 +178,13 @@ subplot(1, 1, 1); panels = numel(findobj(gcf, 'type', 'axes'));"""
     assert 'plt.plot(x, x**2, "r--", linewidth=2)' in source
     assert 'plt.xlabel("\u03b1")' in source
     assert "plt.ylim([0, 9])" in source
+
+
+def test_an_array_that_no_pass_fills_stays_empty(folder):
+    folder(
+        squares="function v = squares(n)\nv = [];\nfor t = 1:n, v(t) = t ^ 2; end",
+        main="squares(2);",
+    )
+    assert main(["port", "."]) == 0
+    assert function("squares")(0).shape == (0, 0)
+    assert function("squares")(3).tolist() == [1, 4, 9]

@@ -161,8 +161,16 @@ def _power(left: Code, right: Code, result: Type, style: Style) -> Code | None:
     if a.logical or b.logical or (may_be_complex(a, b) and not style.real):
         return None
     # Python's own numbers refuse to overflow, and to give a negative power of 0.
-    if a.numpy or b.numpy or (a.bounded and a.floating and b.whole and 0 <= b.low <= b.high < 16):
+    if a.numpy or b.numpy:
         return infix(left, "**", right, Binding.POWER, result)
+    if (
+        a.scalar
+        and max(-a.low, a.high) <= types.LARGEST_EXACT
+        and b.whole
+        and 0 <= b.low <= b.high < 16
+    ):
+        base = left if a.floating else call("float", [left])
+        return infix(base, "**", right, Binding.POWER, result)
     in_numpy = replace(result, numpy=True, floating=True)
     return call("np.float_power", [left, right], in_numpy) if style.kept else None
 

@@ -270,6 +270,8 @@ class StatementWriter(CommandWriter):
                 return None
             lengths.append(length)
         begun = known.shape != (0, 0)
+        if filling.name in self.variables and not begun and any(x.type.low < 1 for x in lengths):
+            return None  # after a loop that does not run, it must still be 0x0
         maker = "false" if stored[0].logical and filling.name not in self.variables else "zeros"
         if begun:
             rest = operators.binary(
