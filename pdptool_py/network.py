@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import RLock
 from types import MappingProxyType
@@ -343,10 +344,10 @@ class Network:
     def train(self, nepochs: int | None = None, **keywords: Any) -> History:
         """Train for this many epochs, leaving the option `nepochs` as it is."""
         length = None if nepochs is None else NEPOCHS.checked(nepochs)
-        request = parse(("process", "train"), keywords, self.type)
+        request = parse(("process", "train"), keywords, self.type, length)
         if request.process != TRAIN or request.steps:
             raise OptionError("train runs whole epochs. For process and mode, use runprocess.")
-        history = self._simulation.run(replace(request, nepochs=length))
+        history = self._simulation.run(request)
         assert isinstance(history, History)
         return history
 
@@ -583,6 +584,10 @@ class Network:
     def copy(self) -> Self:
         """An independent network in the same state, without logs. It does not become current."""
         return self._from_snapshot(snapshot.capture(self._simulation))
+
+    def copier(self) -> Callable[[], Self]:
+        """What makes copies of it as it is now. It holds no engine, so is small to keep or send."""
+        return partial(self._from_snapshot, snapshot.capture(self._simulation))
 
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[snapshot.Snapshot]]:
         return self._from_snapshot, (snapshot.capture(self._simulation),)

@@ -11,7 +11,7 @@ from pdptool_py.model.wiring import Pool, Pools
 
 def labels_for(pool: Pool, pools: Pools, patterns: Patterns | None) -> tuple[str, ...]:
     """The pool's share of the patterns' labels, if they have any."""
-    if patterns is None or pool.type not in ("input", "output"):
+    if patterns is None or not patterns.labels or pool.type not in ("input", "output"):
         return ()
     if len(patterns.labels) != pools.width(pool.type):
         return ()

@@ -123,12 +123,16 @@ class Options(Mapping[str, Any]):
         self._on_change(self, checked(self._command, self.table, given))
 
     def __getitem__(self, name: str) -> Any:
-        if name in self.given:
-            return self.given[name]
-        if name == "lrate" and self.given.get("optimizer") == "adam":
+        given = self.given
+        if name in given:
+            return given[name]
+        if name == "lrate" and given.get("optimizer") == "adam":
             return _ADAM_LRATE
-        default = self.table[name].default
-        return default if self._leader is None else self._leader.get(name, default)
+        default, leader = self.table[name].default, self._leader
+        return default if leader is None else leader.get(name, default)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self.table else default
 
     def __setitem__(self, name: str, value: Any) -> None:
         self.update({name: value})

@@ -20,6 +20,9 @@ Ints = NDArray[np.int32]
 Kind = Literal["number", "integer", "flag", "choice", "text", "other"]
 
 _FLAG_WORDS = {"on": True, "true": True, "off": False, "false": False}
+_TYPES = {"flag": bool, "integer": int, "number": float}
+_NUMPY = (np.ndarray, np.generic)
+_NUMBERS = (float, int, Real)  # Real covers the others, but is slow to ask
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Option:
     def checked(self, value: Any) -> Any:
         if self.convert is not None:
             return self.convert(value)
-        if isinstance(value, np.ndarray | np.generic) and value.size == 1:
+        if isinstance(value, _NUMPY) and value.size == 1:
             value = value.item()
         if self.kind == "text" and isinstance(value, str | os.PathLike):
             return os.fspath(value)
@@ -60,8 +63,8 @@ class Option:
             raise OptionError(f"{self.name} cannot be {value!r}. {suggest(value, self.choices)}")
         if self.kind == "flag" and isinstance(value, str) and value.lower() in _FLAG_WORDS:
             return _FLAG_WORDS[value.lower()]
-        if isinstance(value, Real) and self._admits(value):
-            return {"flag": bool, "integer": int, "number": float}[self.kind](value)
+        if isinstance(value, _NUMBERS) and self._admits(value):
+            return _TYPES[self.kind](value)
         raise OptionError(f"{self.name} must be {self.expected}, not {value!r:.80}.")
 
     def _admits(self, number: Any) -> bool:

@@ -122,15 +122,15 @@ class Pool(_Part):
 
     @property
     def name(self) -> str:
-        return self.record.name
+        return self.owner.records[self.key[0]].name
 
     @property
     def type(self) -> str:
-        return self.record.type
+        return self.owner.records[self.key[0]].type
 
     @property
     def nunits(self) -> int:
-        return self.record.nunits
+        return self.owner.records[self.key[0]].nunits
 
     @property
     def proj(self) -> tuple[Projection, ...]:
@@ -169,7 +169,7 @@ class Pool(_Part):
     @property
     def silenced(self) -> Flags | None:
         """Which units lesions have silenced, or None if there is no such lesion."""
-        return self._lesioned([self.key])
+        return self._lesioned([self.key]) if self.owner.lesions else None
 
     def proj_from(self, sender: str | Pool) -> Projection:
         """The projection that comes from this pool."""
@@ -308,17 +308,25 @@ class Projection(_Part):
         self.owner.change(self, "mask", mask)
 
     @property
+    def has_cuts(self) -> bool:
+        """Whether its matrix has a mask or a lesion."""
+        lesioned = [lesion.key for lesion in self.owner.lesions]
+        for each in self.owner.sharing_with(self):
+            record = each.record
+            if record.mask is not None or record.density is not None or each.key in lesioned:
+                return True
+        return False
+
+    @property
     def live(self) -> Flags | None:
         """The links that masks and lesions leave, or None if there is neither."""
-        record = self.record
-        is_whole = record.mask is None and record.density is None and not self.owner.lesions
-        if is_whole and record.constraint_type != "linked":
+        if not self.has_cuts:
             return None
         group = self.owner.sharing_with(self)
         kept = [mask for each in group if (mask := each.mask) is not None]
-        if self.owner.lesions and (cut := self._lesioned([x.key for x in group])) is not None:
+        if (cut := self._lesioned([each.key for each in group])) is not None:
             kept.append(~cut)
-        return frozen(reduce(np.logical_and, kept)) if kept else None
+        return frozen(reduce(np.logical_and, kept))
 
     def __getitem__(self, units: tuple[Any, Any]) -> Any:
         """The weights to these receivers from these senders, by name or place."""
@@ -354,17 +362,17 @@ class NoSuchPool(NetworkError, IndexError, KeyError):
 class Pools(Sequence[Pool]):
     """A network's pools, by position from 0 or by name."""
 
-    __slots__ = ("__weakref__", "_groups", "_owner", "_pools")
+    __slots__ = ("__weakref__", "_groups", "_pools", "owner")
 
     def __init__(self, owner: Design) -> None:
-        self._owner = owner
+        self.owner = owner
         self._pools: list[Pool] = []
         self._groups: tuple[object, list[list[Projection]]] = (None, [])  # and their records
 
     def _all(self) -> list[Pool]:
-        pools, count = self._pools, len(self._owner.records)
+        pools, count = self._pools, len(self.owner.records)
         if len(pools) != count:
-            added = [Pool.of(self._owner, (index,)) for index in range(len(pools), count)]
+            added = [Pool.of(self.owner, (index,)) for index in range(len(pools), count)]
             pools = self._pools = pools[:count] + added
         return pools
 
@@ -373,11 +381,11 @@ class Pools(Sequence[Pool]):
     @overload
     def __getitem__(self, key: slice) -> list[Pool]: ...
     def __getitem__(self, key: SupportsIndex | str | Pool | slice) -> Pool | list[Pool]:
-        if isinstance(key, str | Pool):
+        if isinstance(key, (str, Pool)):
             name = key if isinstance(key, str) else key.name
-            if name not in self._owner.index_of:
+            if name not in self.owner.index_of:
                 raise NoSuchPool(f"There is no pool {name!r}. {suggest(name, self.names)}")
-            key = self._owner.index_of[name]
+            key = self.owner.index_of[name]
         try:
             return self._all()[key]
         except IndexError:
@@ -395,29 +403,29 @@ class Pools(Sequence[Pool]):
         return iter(self._all())
 
     def __contains__(self, key: object) -> bool:
-        return key in self._owner.index_of or key in self._all()
+        return key in self.owner.index_of or key in self._all()
 
     def __len__(self) -> int:
-        return len(self._owner.records)
+        return len(self.owner.records)
 
     @property
     def names(self) -> KeysView[str]:
-        return self._owner.index_of.keys()
+        return self.owner.index_of.keys()
 
     def of_type(self, type: str) -> list[Pool]:
         return [pool for pool in self._all() if pool.type == type]
 
     def width(self, type: str) -> int:
         """The units in all pools of this type: the columns that a pattern has for them."""
-        return sum(record.nunits for record in self._owner.records if record.type == type)
+        return sum(record.nunits for record in self.owner.records if record.type == type)
 
     def projections(self) -> list[Projection]:
         return [projection for pool in self._all() for projection in pool.proj]
 
     def weight_groups(self) -> list[list[Projection]]:
         """The projections that use each matrix. Only linked ones share."""
-        if self._groups[0] is not self._owner.records:
-            self._groups = (self._owner.records, self._grouped())
+        if self._groups[0] is not self.owner.records:
+            self._groups = (self.owner.records, self._grouped())
         return [list(group) for group in self._groups[1]]
 
     def _grouped(self) -> list[list[Projection]]:

@@ -56,6 +56,16 @@ def _role(pool: Pool) -> int:
 
 
 @per_description
+def _check_finished(pools: Pools) -> None:
+    for kind in ("input", "output"):
+        if not pools.of_type(kind):
+            raise NetworkError(f"The network has no {kind} pool.")
+    for pool in pools:
+        if pool.type in ("hidden", "output") and not pool.record.proj:
+            raise NetworkError(f"Nothing projects to {pool}. Connect it first.")
+
+
+@per_description
 def plan(pools: Pools) -> Plan:
     source = {pool: pool.proj[0].sender for pool in pools if pool.is_context}
     looped = _upstream(source.values())
@@ -108,12 +118,7 @@ class FeedForward(Program):
                 )
 
     def check_network(self, pools: Pools) -> None:
-        for kind in ("input", "output"):
-            if not pools.of_type(kind):
-                raise NetworkError(f"The network has no {kind} pool.")
-        for pool in pools:
-            if pool.type in ("hidden", "output") and not pool.proj:
-                raise NetworkError(f"Nothing projects to {pool}. Connect it first.")
+        _check_finished(pools)
 
     def patterns_from(self, given: Any, pools: Pools) -> Patterns:
         if self.name == "srn" and isinstance(given, list):  # its symbols may be numbers

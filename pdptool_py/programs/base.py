@@ -33,9 +33,10 @@ def starting_range(projection: Projection, train: Options) -> float:
     Then senders with a variance of 1 give a net input a deviation of its unit type's gain, in equal
     shares from each projection. A context adds a quarter of that, so that it starts out stable.
     """
-    receiver, sender = projection.receiver, projection.sender
-    if "wrange" in train.given or all(x.actfunction == "logistic" for x in receiver.owner.records):
+    records = projection.owner.records
+    if "wrange" in train.given or all(each.actfunction == "logistic" for each in records):
         return float(train["wrange"])
+    receiver, sender = projection.receiver, projection.sender
     sources = [each.sender for each in receiver.proj if each.sender.type != "bias"]
     gain, mask = _GAINS.get(receiver.actfunction, 1.0), projection.mask
     links = sender.nunits if mask is None else mask.sum() / receiver.nunits
@@ -151,7 +152,7 @@ class Program(ABC):
 
     def computed(self, pools: Pools) -> list[Pool]:
         """The pools that a test can record."""
-        return [pool for pool in pools if pool.proj]
+        return [pool for pool in pools if pool.record.proj]
 
     def outputs(self, pools: Pools) -> list[Pool]:
         return [pool for pool in pools if pool.type in ("output", "inout")]
@@ -163,9 +164,10 @@ class Program(ABC):
         return None
 
     def starting_weights(self, projection: Projection, stream: Stream, train: Options) -> Floats:
-        if projection.constraint_type == "scalar":
-            return np.full(projection.shape, projection.constraint, float)
-        offset = {"prandom": 0.0, "nrandom": 1.0}.get(projection.constraint_type, 0.5)
+        kind, constraint = projection.rule
+        if kind == "scalar":
+            return np.full(projection.shape, constraint, float)
+        offset = {"prandom": 0.0, "nrandom": 1.0}.get(kind, 0.5)
         weights = np.subtract(stream.rand(*projection.shape), offset, order="C")
         weights *= starting_range(projection, train)
         weights += 0.0  # a wrange of 0 must not leave -0

@@ -43,7 +43,7 @@ def per_description(function: Callable[[Pools], _Result]) -> Callable[[Pools], _
 
     @wraps(function)
     def remembering(pools: Pools) -> _Result:
-        design = pools[0].owner
+        design = pools.owner
         for records, lesions, result in last.copy():
             if records is design.records and lesions is design.lesions:
                 return result
@@ -122,17 +122,18 @@ def configure_graph(engine: GraphEngine, pools: Pools, train: Options, test: Opt
 def _units_of(pools: Pools) -> list[tuple[int, Flags | None, tuple[float, ...]]]:
     return [
         (
-            ACTFUNCTION.choices.index(pool.actfunction),
+            ACTFUNCTION.choices.index(record.actfunction),
             pool.silenced,
-            (pool.netnoise, pool.actnoise, pool.testnetnoise, pool.testactnoise),
+            (record.netnoise, record.actnoise, record.testnetnoise, record.testactnoise),
         )
         for pool in pools
+        for record in [pool.record]
     ]
 
 
 @per_description
 def _matrices_with_cuts(pools: Pools) -> list[bool]:
-    return [group[0].live is not None for group in pools.weight_groups()]
+    return [group[0].has_cuts for group in pools.weight_groups()]
 
 
 def configure_units(engine: GraphEngine, pools: Pools) -> None:
@@ -148,11 +149,11 @@ def configure_units(engine: GraphEngine, pools: Pools) -> None:
 def check_outputs(outputs: list[Pool], train: Options, test: Options) -> None:
     """Refuse ways of scoring that have no meaning for these pools."""
     for options, noise in ((train, "actnoise"), (test, "testactnoise")):
-        if outputs and options["tmax"] != 1 and all(x.actfunction != "logistic" for x in outputs):
+        if outputs and all(x.actfunction != "logistic" for x in outputs) and options["tmax"] != 1:
             raise OptionError("tmax is for logistic outputs, and there is none. Set it to 1.")
         for pool in outputs:
             kind = pool.actfunction
-            if options["errmeas"] == "cee" and kind not in ("logistic", "softmax"):
+            if kind not in ("logistic", "softmax") and options["errmeas"] == "cee":
                 raise OptionError(
                     f"errmeas 'cee' needs outputs from 0 to 1, but {pool} is {kind}. Use 'sse'."
                 )

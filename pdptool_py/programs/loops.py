@@ -47,23 +47,28 @@ def _named(name: str, value: object) -> str:
 
 
 def _needs_of_pool(pool: Pool) -> set[str]:
-    values = {name: getattr(pool.record, name) for name in _POOL_FIELDS}
-    found = {_named(name, value) for name, value in values.items() if value != _POOL_FIELDS[name]}
+    record = pool.record
+    found = {
+        _named(name, value)
+        for name, default in _POOL_FIELDS.items()
+        if (value := getattr(record, name)) != default
+    }
     if pool.silenced is not None:
         found.add("silenced units")
     if found and (pool.type == "input" or pool.is_context):
         found.add(_ALTERED_SENDERS)
     for projection in pool.proj:
-        if not projection.has_weights:
+        link = projection.record
+        if link.constraint_type == "copyback":
             source = projection.sender
             if source.actfunction == "softmax" and pool.index in source.record.proj:
                 found.add(_SOFTMAX_LOOP)
             continue
-        if projection.constraint_type != "random":
-            found.add(_named("constraint_type", projection.constraint_type))
-        if projection.lrate == 0:
+        if link.constraint_type != "random":
+            found.add(_named("constraint_type", link.constraint_type))
+        if link.lrate == 0:
             found.add("frozen projections")
-        if projection.live is not None:
+        if projection.has_cuts:
             found.add("cut links")
     return found
 

@@ -104,7 +104,9 @@ def _arguments_of(type: str) -> dict[str, Option]:
     )
 
 
-def _parse(pairs: Sequence[Any], keywords: Mapping[str, Any], type: str) -> Request:
+def _parse(
+    pairs: Sequence[Any], keywords: Mapping[str, Any], type: str, nepochs: int | None
+) -> Request:
     program = PROGRAMS[type]
     for name in named("runprocess", (), keywords).keys() - ARGUMENTS.keys():
         if name in program.train_options or name in program.test_options:
@@ -130,21 +132,27 @@ def _parse(pairs: Sequence[Any], keywords: Mapping[str, Any], type: str) -> Requ
         given["record"],
         given["keep"] == "last",
         given["progress"],
+        nepochs,
     )
 
 
 @lru_cache(maxsize=64)
 def _remembered(
-    pairs: tuple[Any, ...], keywords: tuple[tuple[str, Any], ...], type: str
+    pairs: tuple[Any, ...], keywords: tuple[tuple[str, Any], ...], type: str, nepochs: int | None
 ) -> Request:
-    return _parse(pairs, dict(keywords), type)
+    return _parse(pairs, dict(keywords), type, nepochs)
 
 
-def parse(pairs: tuple[Any, ...], keywords: Mapping[str, Any], type: str = "bp") -> Request:
+def parse(
+    pairs: tuple[Any, ...],
+    keywords: Mapping[str, Any],
+    type: str = "bp",
+    nepochs: int | None = None,
+) -> Request:
     """Checking takes longer than an epoch of gsm, so a loop's repeated call is remembered."""
     if "callback" not in keywords and not (pairs and any(map(callable, pairs))):
         try:
-            return _remembered(pairs, tuple(keywords.items()), type)
+            return _remembered(pairs, tuple(keywords.items()), type, nepochs)
         except TypeError:  # a list or an array
             pass
-    return _parse(pairs, keywords, type)
+    return _parse(pairs, keywords, type, nepochs)

@@ -65,7 +65,7 @@ class Store:
         self.healed_matrices = program.matrices + program.private_matrices
         self._cut: dict[int, NDArray[np.intp]] = {}  # places in each flattened matrix
         self._beneath: dict[tuple[str, int], Floats] = {}  # the values that cut links had
-        copybacks = [each.key for each in pools.projections() if not each.has_weights]
+        copybacks = [each.key for each in pools.projections() if each.key not in self.matrix_of]
         self._in_loops = {pool for key in copybacks for pool in key}
         for first, *_ in groups:
             if (live := first.live) is not None:
@@ -93,7 +93,7 @@ class Store:
     # Cut links. The engine holds 0 for them, and healing needs what they were.
 
     def read_intact(self, name: str, key: Key) -> Floats:
-        values, index = self.read(name, key), self.matrix_of[key]
+        values = self.engine.read_matrix(name, index := self.matrix_of[key])
         if (name, index) in self._beneath:
             values.reshape(-1)[self._cut[index]] = self._beneath[name, index]
         return values
@@ -113,7 +113,10 @@ class Store:
             self._cut[index] = np.flatnonzero(~live)
         for name, values in intact.items():
             if name == "weight" or values.any():
-                self.write_intact(name, key, values)
+                if live is not None:
+                    self._beneath[name, index] = values.take(self._cut[index])
+                    values.reshape(-1)[self._cut[index]] = 0
+                self.engine.write_matrix(name, index, values)
 
     # Loans.
 

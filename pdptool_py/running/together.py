@@ -6,7 +6,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pdptool_py.errors import DivergenceError
@@ -47,7 +46,7 @@ def train_together(networks: Sequence[Network], nepochs: int) -> list[Outcome]:
 
 def _train_alone(network: Runner, nepochs: int) -> Outcome:
     try:
-        history = network.run(replace(parse((), {"progress": False}), nepochs=nepochs))
+        history = network.run(parse((), {"progress": False}, nepochs=nepochs))
     except DivergenceError as error:
         return error
     assert isinstance(history, History)

@@ -17,15 +17,16 @@ class Template:
     """
 
     def __init__(self, network: Network, learns: bool, has_lrate: bool) -> None:
-        self._network = network.copy()
+        network = network.copy()
+        self._copy = network.copier()
         self._kept: dict[int, np.ndarray] = {}
         if not network.program.learns:
             return
-        projections = [each for each in self._network.pool.projections() if each.has_weights]
+        projections = [each for each in network.pool.projections() if each.has_weights]
         assigned = [each.assigned for each in projections]
-        weights, trained = self._network.get_weights(), self._network.trained
-        self._network.setseed(network.seed)
-        drawn, is_replaced = self._network.get_weights(), False
+        weights, trained = network.get_weights(), network.trained
+        network.setseed(network.seed)
+        drawn, is_replaced = network.get_weights(), False
         for place, projection in enumerate(projections):
             differs = not np.array_equal(weights[place], drawn[place])
             is_own = assigned[place] or (trained and (differs or not learns))
@@ -37,7 +38,8 @@ class Template:
                     projection.mask = mask
             else:
                 is_replaced |= assigned[place] and differs
-        self._network.setseed(network.seed)  # leaves no engine to copy
+        network.setseed(network.seed)  # leaves no weights to copy
+        self._copy = network.copier()
         if is_replaced:
             warnings.warn(
                 "Each seed draws its own weights, in place of those that were loaded or assigned. "
@@ -47,7 +49,7 @@ class Template:
             )
 
     def started(self, seed: int) -> Network:
-        network = self._network.copy()
+        network = self._copy()
         network.setseed(seed)
         return network
 

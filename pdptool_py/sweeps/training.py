@@ -72,7 +72,7 @@ class _OpenRun:
             stacked(self.history),
             from_rows(self.tests),
             self.error,
-            self.network.copy().copy,  # a copy holds no engine, so is small and quick to send,
+            self.network.copier(),
         )
 
 
