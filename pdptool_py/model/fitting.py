@@ -13,9 +13,11 @@ def labels_for(pool: Pool, pools: Pools, patterns: Patterns | None) -> tuple[str
     """The pool's share of the patterns' labels, if they have any."""
     if patterns is None or not patterns.labels or pool.type not in ("input", "output"):
         return ()
-    if len(patterns.labels) != pools.width(pool.type):
+    kind = pool.type
+    widths = [each.nunits if each.type == kind else 0 for each in pools.owner.records]
+    if len(patterns.labels) != sum(widths):
         return ()
-    start = sum(other.nunits for other in pools.of_type(pool.type) if other.index < pool.index)
+    start = sum(widths[: pool.index])
     return patterns.labels[start : start + pool.nunits]
 
 

@@ -36,6 +36,7 @@ CONSTRAINT_TYPE = Option(
     choices=("random", "prandom", "nrandom", "scalar", "linked", "copyback"),
 )
 _CONSTRAINT = Option("constraint", "number", 0.0, "A scalar's value, or a linked group's label")
+_NOISES = {name: Option(name, "number", 0.0, "A standard deviation", low=0) for name in NOISES}
 _LRATE = replace(OPTIONS["lrate"], default=math.nan)
 _DENSITY = Option("density", "number", None, "The share of links that exist", 0, 1)
 
@@ -113,7 +114,8 @@ def _is_unset(value: Any) -> bool:
 
 
 def _lrate(lrate: Any) -> float:
-    follows_network = lrate is None or (np.size(lrate) == 1 and lrate != lrate)
+    is_one = isinstance(lrate, float) or np.size(lrate) == 1
+    follows_network = lrate is None or (is_one and lrate != lrate)
     return math.nan if follows_network else float(_LRATE.checked(lrate))
 
 
@@ -133,7 +135,7 @@ def checked_pool_field(name: str, value: Any, nunits: int, label: str) -> Any:
     if name == "positions":
         what = f"The positions of {label}"
         return None if _is_unset(value) else checked_finite(value, (nunits, 2), what)
-    return Option(name, "number", 0.0, "A standard deviation", low=0).checked(value)
+    return _NOISES[name].checked(value)
 
 
 def checked_projection_field(name: str, value: Any, shape: tuple[int, int], label: str) -> Any:

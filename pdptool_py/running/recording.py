@@ -35,10 +35,10 @@ def start_recording(
     program, pools, names = network.program, network.pool, request.record
     computed, outputs = program.computed(pools), program.outputs(pools)
     chosen = computed if names is None else [pools[name] for name in names]
-    for pool in set(chosen) - set(computed):
+    for pool in set(chosen).difference(computed):
         raise OptionError(f"A test does not record {pool}: the patterns' inputs have its values.")
     judged = [pool for pool in outputs if pool in chosen and "error" in program.vectors]
-    rows = int(patterns.starts[order[-1] + 1] - patterns.starts[order[0]])
+    rows = patterns.starts.item(order.item(-1) + 1) - patterns.starts.item(order.item(0))
     steps = 0 if names == () else len(order) if request.last_only else rows * (repeats or 1)
     for_measures = 8 * steps * len(program.measures)
     for_pools = 8 * steps * sum(pool.nunits for pool in chosen + judged)
