@@ -85,10 +85,11 @@ def note_input(path: FilePath) -> None:
     _inputs.add(_identity(path))
 
 
-def check_not_input(path: FilePath) -> None:
-    """Refuse to save results over patterns, a network's description or a script."""
+def check_not_input(path: FilePath, own_kind: str = "") -> None:
+    """Refuse to save over patterns, a network's description or a script, unless of `own_kind`."""
     identity = _identity(path)
-    if identity and (identity in _inputs or os.fspath(path).lower().endswith(_INPUT_SUFFIXES)):
+    kind = ".pat" if identity in _inputs else os.path.splitext(path)[1].lower()
+    if identity and kind in _INPUT_SUFFIXES and kind != own_kind:
         raise FileError(path, "saving here would destroy an input file. Choose another name")
 
 

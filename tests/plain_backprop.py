@@ -322,7 +322,9 @@ def random_extended_network(seed, widest=45, by_pattern=False):
     for pool in net.pool[1:]:
         is_computed = bool(pool.proj) and not pool.is_context
         if typed and is_computed:
-            pool.actfunction = str(rng.choice(list(UNITS)[: 5 if pool in outputs else 4]))
+            pool.actfunction = str(
+                rng.choice(list(UNITS)[: 4 + (pool in outputs and pool.nunits > 1)])
+            )
         is_softmax = pool.actfunction == "softmax"
         for field in ("actnoise", "netnoise", "testactnoise", "testnetnoise"):
             has_site = is_computed if "net" in field else not is_softmax

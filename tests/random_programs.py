@@ -118,7 +118,7 @@ def extended_rbp(seed, npatterns=3):
                 "tanh",
                 "linear",
                 "relu",
-                *["softmax"] * 2 * (pool.type == "inout"),
+                *["softmax"] * 2 * (pool.type == "inout" and pool.nunits > 1),
             ]
             pool.actfunction = pick(random, *kinds)
         for noise in ("actnoise", "testactnoise", "netnoise", "testnetnoise"):

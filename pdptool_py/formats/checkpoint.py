@@ -151,7 +151,7 @@ def _state(snapshot: Snapshot, arrays: Arrays) -> dict[str, Any]:
 
 def read_checkpoint(path: FilePath, start: Callable[[str, str, int], Simulation]) -> None:
     """Read the file into the simulation that `start(type, name, seed)` makes."""
-    with naming_failures(path), open(path, "rb") as file, _blaming(path):
+    with naming_failures(path), open(path, "rb") as file, _errors_as_damage(path):
         with zipfile.ZipFile(file) as archive:
             size = sum(member.file_size for member in archive.infolist())
         check_memory(size, "It", "Open it on a larger machine.")
@@ -179,7 +179,7 @@ def read_checkpoint(path: FilePath, start: Callable[[str, str, int], Simulation]
 
 
 @contextmanager
-def _blaming(path: FilePath) -> Iterator[None]:
+def _errors_as_damage(path: FilePath) -> Iterator[None]:
     """Whatever goes wrong in making sense of a checkpoint is that file's fault."""
     try:
         yield
@@ -235,7 +235,7 @@ def _take_state(simulation: Simulation, facts: Mapping[str, Any], arrays: Arrays
         contents.streams.append((arrays[f"random.{number}"], position))
     if not contents.streams:
         raise ValueError("the random state is missing")
-    simulation.park(contents, undrawn=False)
+    simulation.drop_engine(contents, undrawn=False)
     simulation.assigned = {tuple(key) for key in facts["assigned"]}
     simulation.trained, simulation.shown_patterns = facts["trained"], facts["cpname"]
     simulation.keeps_given_weights = facts["keeps_given_weights"]

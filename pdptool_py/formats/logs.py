@@ -39,7 +39,7 @@ from pdptool_py.model.values import Floats
 LAG_SECONDS = 0.5
 _MOST_WAITING_VALUES = 100_000
 _SMALL_VALUES = 100_000  # a MAT-file of this size is rewritten in about a millisecond
-_REST_PER_SECOND_OF_WRITING = 3
+_PAUSE_PER_SECOND_OF_WRITING = 3
 _PROCESS_STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.fork", "os.startfile")
 _is_writing = ContextVar("is_writing", default=False)  # whether this thread is writing a log
 
@@ -50,7 +50,7 @@ class LogFile(ABC):
     def __init__(self, path: Path, widths: Mapping[str, int]) -> None:
         self.name, self.path, self.widths = path, path, widths
         self.width = sum(widths.values())
-        self.rests_until = 0.0
+        self.next_write = 0.0
         self._waiting = array("d")
         self._lock = threading.RLock()
         self._is_device = path.exists() and not (path.is_file() or path.is_dir())
@@ -104,7 +104,7 @@ class LogFile(ABC):
             finally:
                 _is_writing.reset(token)
                 now = time.monotonic()
-                self.rests_until = now + _REST_PER_SECOND_OF_WRITING * (now - started)
+                self.next_write = now + _PAUSE_PER_SECOND_OF_WRITING * (now - started)
                 _behind.discard(self)
 
     def _is_full(self) -> bool:
@@ -240,7 +240,7 @@ def _keep_up() -> None:
         now = time.monotonic() if main.is_alive() else math.inf
         for log in _behind.copy():
             try:
-                if log.rests_until <= now:
+                if log.next_write <= now:
                     log.write()
             except FileError as error:
                 warnings.warn(f"{error}. The log's latest rows are not written.", PDPWarning, 1)

@@ -80,7 +80,7 @@ class _Builder:
             raise FileError(self.path, "unknown fields\n" + "\n".join(lines), unknown[0][0])
 
     @contextmanager
-    def blaming(self, record: Record, label: str) -> Iterator[None]:
+    def errors_at(self, record: Record, label: str) -> Iterator[None]:
         """Place the core's complaint at the line of the field that it names, if it names one."""
         try:
             yield
@@ -116,7 +116,7 @@ class _Builder:
                 ):
                     cause = f"{label}: frompool must be a name, or a number from 1 to {len(pools)}"
                     raise FileError(self.path, cause, given.lines["frompool"])
-                with self.blaming(given, label):
+                with self.errors_at(given, label):
                     source = (
                         self.names.get(sender, sender)
                         if isinstance(sender, str)
@@ -126,7 +126,7 @@ class _Builder:
         for name in OPTION_FIELDS:
             for options in self.parts(net, name):
                 for option, value in options.values.items():
-                    with self.blaming(Record(options.lines[option]), f"net.{name}"):
+                    with self.errors_at(Record(options.lines[option]), f"net.{name}"):
                         getattr(network, name)[option] = value
 
     def pool(self, network: Simulation, record: Record, place: int) -> Pool:
@@ -140,7 +140,7 @@ class _Builder:
                 raise FileError(self.path, "the bias pool has one unit", record.lines["nunits"])
             for name in ADDED["pool"]:
                 if name in values:
-                    with self.blaming(record, label):
+                    with self.errors_at(record, label):
                         setattr(network.pool[0], name, values[name])
             self.names = {str(values.get("name", "bias")): "bias"}
             return network.pool[0]
@@ -151,7 +151,7 @@ class _Builder:
             raise FileError(
                 self.path, "unames must be a cell array of names", record.lines["unames"]
             )
-        with self.blaming(record, label):
+        with self.errors_at(record, label):
             return network.add_pool(**arguments)
 
 
@@ -161,7 +161,7 @@ def load_net(path: FilePath, start: Callable[[str, str, Any], Simulation]) -> No
     builder.check_fields(net)
     if "type" not in net.values:
         raise FileError(path, "the file does not give the program, as in net.type = 'bp';")
-    with builder.blaming(net, "net"):
+    with builder.errors_at(net, "net"):
         name = str(net.values.get("name", Path(path).stem))
         network = start(str(net.values["type"]), name, net.values.get("seed"))
     builder.fill(network, net)

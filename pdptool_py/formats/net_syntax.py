@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pdptool_py.errors import FileError
-from pdptool_py.files import FilePath, replacing
+from pdptool_py.files import FilePath, check_not_input, replacing
 from pdptool_py.matlab_parser import parse_file, tree
 from pdptool_py.matlab_parser.data import DataReader, Record
 from pdptool_py.matlab_parser.statements import MAX_BYTES
@@ -54,6 +54,7 @@ def write_net(path: FilePath, net: Mapping[str, Any]) -> None:
     content = "".join(f"{line}\n" for line in lines).encode()
     if len(content) > MAX_BYTES:
         raise ValueError("these weights are too many for a .net file; save a checkpoint instead")
+    check_not_input(path, own_kind=".net")
     with replacing(path) as file:
         file.write(content)
 

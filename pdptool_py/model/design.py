@@ -202,6 +202,8 @@ class Design(ABC):
             raise NetworkError(
                 f"softmax is for output pools, and {label} is of type {record.type}."
             )
+        if record.actfunction == "softmax" and record.nunits == 1:
+            raise NetworkError(f"As a softmax, the one unit of {label} would always be 1.")
         return record
 
     def _with_projection_fields(

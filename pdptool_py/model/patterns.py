@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pdptool_py.errors import PatternError, suggest
-from pdptool_py.files import FilePath, replacing
+from pdptool_py.files import FilePath, check_not_input, replacing
 from pdptool_py.model.events import Events, checked_event
 from pdptool_py.model.pattern_text import lines_of
 from pdptool_py.model.rows import (
@@ -329,6 +329,7 @@ class Patterns:
 
     def save(self, file: FilePath) -> None:
         """Write a pattern file that `loadpattern` reads back exactly."""
+        check_not_input(file, own_kind=".pat")
         with replacing(file) as written:
             written.writelines(f"{line}\n".encode() for line in lines_of(self))
 

@@ -85,11 +85,11 @@ def _check_logistic(by_pool: list[_PoolTargets], training: bool) -> None:
             )
     if training and marked:
         cared_for = np.concatenate([each.values[each.values >= 0] for each in by_pool])
-        if len(cared_for) and (cared_for == 1).all():
+        if len(cared_for) and (only := cared_for[0]) in (1, -mark) and (cared_for == only).all():
             raise PatternError(
-                f"The only training targets are 1 and {marked}. A logistic unit takes a negative "
-                f"target as don't-care, so it would learn to answer 1 to everything. {_REMEDY} "
-                "If don't-care is meant, write NaN."
+                f"The only training targets are {only:g} and {marked}. A logistic unit takes a "
+                f"negative target as don't-care, so it would learn to answer {only:g} to "
+                f"everything. {_REMEDY} If don't-care is meant, write NaN."
             )
 
 

@@ -47,7 +47,7 @@ class _Countdown:
     wait: int  # units until its callback is due
 
 
-_Audience = dict[Observer | None, _Countdown]  # None is the run's own callback
+_Countdowns = dict[Observer | None, _Countdown]  # None is the run's own callback
 
 
 class Runner(Simulation):
@@ -113,9 +113,9 @@ class Runner(Simulation):
             if self._observers:
                 self._observers = self.open_observers()
                 with interrupts_held(self.stop):
-                    history = self._conduct(engine, request, stopping)
+                    history = self._run_and_clean_up(engine, request, stopping)
             else:
-                history = self._conduct(engine, request, stopping)
+                history = self._run_and_clean_up(engine, request, stopping)
             if request.process == TEST:
                 return self._test_result(engine)
             patterns = self.store.bound[TRAIN]
@@ -159,7 +159,9 @@ class Runner(Simulation):
         self.training_calls += 1
         self._edits += 1
 
-    def _conduct(self, engine: Machine, request: Request, outer_is_stopping: bool) -> History:
+    def _run_and_clean_up(
+        self, engine: Machine, request: Request, outer_is_stopping: bool
+    ) -> History:
         """However the run ends, hand back to the one that it interrupted, or finish the logs."""
         outer, progress, passes = self._running, self._progress, self._passes
         try:
@@ -179,7 +181,7 @@ class Runner(Simulation):
         process = request.process
         passes, units = self._extent(request)
         observers = self._observers
-        due = self._audience(request, {}) if observers or request.callback or self._window else {}
+        due = self._countdowns(request, {}) if observers or request.callback or self._window else {}
         rows: list[bytes] = []
         done, outcome = 0, COUNTED
         step_unit = self._unit_of(process, request.unit) if request.steps else EPOCH
@@ -206,7 +208,7 @@ class Runner(Simulation):
             if (due or observers) and done < passes and units > 0 and not self._stopping:
                 engine = self._ready_again(engine, request)
             if observers is not self._observers:
-                observers, due = self._observers, self._audience(request, due)
+                observers, due = self._observers, self._countdowns(request, due)
         return History(b"".join(rows), self.program.history)
 
     def _ready_again(self, engine: Machine, request: Request) -> Machine:
@@ -257,7 +259,7 @@ class Runner(Simulation):
             )
         return self._trainopts["nepochs"] if request.nepochs is None else request.nepochs, ENDLESS
 
-    def _audience(self, request: Request, before: _Audience) -> _Audience:
+    def _countdowns(self, request: Request, before: _Countdowns) -> _Countdowns:
         """Those in `before` keep their place in the count."""
         observers: dict[Observer | None, Observer] = {each: each for each in self._observers}
         if self._window is not None:

@@ -75,7 +75,7 @@ class Simulation(Design):
         "keeps_given_weights",
         "lock",
         "name",
-        "parked",
+        "next_contents",
         "patterns",
         "program",
         "restarts",
@@ -98,7 +98,7 @@ class Simulation(Design):
         self._stream: Stream | None = None
         self._store: Store | None = None
         self._old_loans = OldLoans()
-        self.parked = Contents()  # what the next engine starts with
+        self.next_contents = Contents()  # what the next engine starts with
         self._checked: list[Patterns | None] = [None, None]  # against the present options
         self.assigned: set[Key] = set()
         self.keeps_given_weights = True
@@ -110,7 +110,7 @@ class Simulation(Design):
     def start(self, seed: int) -> None:
         seed = SEED.checked(seed)
         with self.lock:
-            self.park(self._lasting(), undrawn=True, seed=seed)
+            self.drop_engine(self._lasting(), undrawn=True, seed=seed)
             self.assigned = set() if self.program.learns else self.assigned
             self.shown_patterns: Patterns | str | None = None  # or, if restored, just cpname
             self.trained = False
@@ -123,11 +123,16 @@ class Simulation(Design):
         inputs = {key: values for key, values in held.vectors.items() if key[0] == "extinput"}
         return Contents(held.matrices, inputs)
 
-    def park(self, contents: Contents, undrawn: bool, seed: int | None = None) -> None:
+    def drop_engine(self, contents: Contents, undrawn: bool, seed: int | None = None) -> None:
         """Give up the engine. The next starts with these contents, and draws what they lack."""
         if self._store is not None:
             self._store.end_loans()
-        self._store, self.parked, self.undrawn, self._configured = None, contents, undrawn, False
+        self._store, self.next_contents, self.undrawn, self._configured = (
+            None,
+            contents,
+            undrawn,
+            False,
+        )
         self._seed: int = self._seed if seed is None else seed
         self.restarts += 1
         self._edits += 1
@@ -179,7 +184,7 @@ class Simulation(Design):
                 if old == "single":
                     _ = self.store  # rounds the weights, even if nothing has run since
                 restarts = self.restarts
-                self.park(self.contents(drawn=False), self.undrawn or not self.trained)
+                self.drop_engine(self.contents(drawn=False), self.undrawn or not self.trained)
                 self.restarts = restarts
             if self.trained and self.program.resting_option in changes:
                 _ = self.store  # a pool that was just added rests at the old level
@@ -206,7 +211,7 @@ class Simulation(Design):
                 if self.undrawn:
                     self._draw_weights(store)
                     self._bring_to_rest(store)
-                self._store, self.parked, self.undrawn = store, Contents(), False
+                self._store, self.next_contents, self.undrawn = store, Contents(), False
         assert self._store is not None
         return self._store
 
@@ -215,9 +220,9 @@ class Simulation(Design):
         self._stream = self._stream or Stream()
         engine = self.program.build(kernel, pools, self._stream)
         store = Store(self.program, engine, pools, self._old_loans)
-        store.restore(self.parked)
-        if self.parked.streams:
-            self._stream.restore(self._seed, self.parked.streams)
+        store.restore(self.next_contents)
+        if self.next_contents.streams:
+            self._stream.restore(self._seed, self.next_contents.streams)
         self._checked = [None, None]
         return store
 
@@ -227,7 +232,7 @@ class Simulation(Design):
         if not self.trained:
             self._stream.seed(self._seed)
         for key in store.leaders:
-            if self.trained and ("weight", key) in self.parked.matrices:
+            if self.trained and ("weight", key) in self.next_contents.matrices:
                 continue
             projection = Projection.of(self, key)
             weights = self.program.starting_weights(projection, self._stream, self._trainopts)
@@ -249,7 +254,7 @@ class Simulation(Design):
     def _bring_to_rest(self, store: Store) -> None:
         if (resting := self.program.resting_option) is not None and self._store is None:
             for pool in self.pool[1:]:
-                if ("activation", pool.index, TEST) not in self.parked.vectors:
+                if ("activation", pool.index, TEST) not in self.next_contents.vectors:
                     level = np.full(pool.shape, self._testopts[resting])
                     store.write("activation", pool.key, level)
 
@@ -363,7 +368,7 @@ class Simulation(Design):
         with self.lock:
             self._check_old_loans(thoroughly=drawn)
             if self._store is None and not (drawn and self.undrawn):
-                return self.parked
+                return self.next_contents
             store = self.store
             self._take_in(store)
             return replace(store.contents(), streams=self.stream.states())
@@ -474,7 +479,9 @@ class Simulation(Design):
             ):
                 # Making an engine for each new projection would take quadratic time.
                 given = {(name, each.key): array for each in self.sharing_with(part)}
-                self.parked = replace(self.parked, matrices=self.parked.matrices | given)
+                self.next_contents = replace(
+                    self.next_contents, matrices=self.next_contents.matrices | given
+                )
             else:
                 self.store.assign(name, part.key, array)
             self._note_written(name, part)
@@ -510,7 +517,7 @@ class Simulation(Design):
             yield
             # The patterns may no longer fit, so passes start afresh.
             afresh = replace(contents, passes=[(None, *each[1:]) for each in contents.passes])
-            self.park(afresh, undrawn=True)
+            self.drop_engine(afresh, undrawn=True)
 
     @contextmanager
     def _changing(self, field: str, part: Pool | Projection) -> Iterator[None]:

@@ -96,7 +96,10 @@ def learn(runner: Runner, given: Any, update: bool) -> None:
         try:
             runner.ready_for_one_step(learns=True).learn_target(values, update)
         except LookupError:
-            raise PDPError("learn gives the target of an input, so first call present.") from None
+            raise PDPError(
+                "learn gives the target of an input, so first call present. An update, a run, a "
+                "copy or a change of precision in between forgets that input."
+            ) from None
         except OverflowError:
             raise DivergenceError(OVERFLOW) from None
         except ValueError as error:

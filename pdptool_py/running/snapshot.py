@@ -64,7 +64,7 @@ def capture(simulation: Simulation, drawn: bool = False) -> Snapshot:
 def restore(simulation: Simulation, snapshot: Snapshot) -> None:
     """Make a simulation of the snapshot's type just what was captured."""
     with simulation.lock:
-        simulation.park(snapshot.contents, snapshot.undrawn, snapshot.seed)
+        simulation.drop_engine(snapshot.contents, snapshot.undrawn, snapshot.seed)
         simulation.take_records(snapshot.pools, snapshot.lesions)
         for mine, saved in (
             (simulation.trainopts.given, snapshot.trainopts),

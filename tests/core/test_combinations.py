@@ -131,6 +131,11 @@ def test_copies_between_any_commands_change_nothing(seed):
     assert_array_equal(weights(plain), weights(copied))
 
 
+def test_a_softmax_of_one_unit_is_refused():
+    with pytest.raises(pdp.NetworkError, match="always be 1"):
+        xor(actfunction="logistic softmax")
+
+
 def test_numbers_that_look_like_flags_are_refused():
     with pytest.raises(pdp.OptionError, match="True and False"):
         xor().lesion("hidden", [1, 0, 0, 1])

@@ -41,6 +41,20 @@ def test_results_are_not_saved_over_inputs_or_read_only_files(save):
     assert len(os.listdir()) == 3
 
 
+def test_patterns_and_net_files_replace_only_their_own_kind():
+    net = pdp.example("xor")
+    patterns = net.patterns_for("train")
+    for _ in range(2):
+        net.savescript("model.net")
+        patterns.save("data")
+        net.loadpattern("data", usefor="test")
+    for save, name in [(net.savescript, "data"), (patterns.save, "model.net")]:
+        before = Path(name).read_text()
+        with pytest.raises(pdp.FileError, match="an input"):
+            save(name)
+        assert Path(name).read_text() == before
+
+
 def test_a_file_that_is_open_is_saved_over(monkeypatch):
     def refuse(*paths):
         raise PermissionError(13, "Access is denied")

@@ -35,6 +35,7 @@ def loaded(program, targets):
         ([0, 3, 1, 0], r"cannot reach the target 3.0 \(pattern 'p[12]', unit 1", False),
         ([-0.2, 0.1, 0.4, -0.3], r"different negative values: -0.2 .* and -0.3 ", False),
         ([-1, 1, 1, -1], "only training targets are 1 and -1", True),
+        ([-0.9, 0.9, 0.9, -0.9], "only training targets are 0.9 and -0.9", True),
     ],
 )
 def test_unreachable_targets_are_refused(program, targets, cause, can_test):

@@ -30,7 +30,7 @@ def some_design(net, random):
     for place, pool in enumerate(net.pool, 1):
         kind = "logistic"
         if pool.proj and not pool.is_context:
-            softmax = ["softmax"] * 2 * (pool.type == "output")
+            softmax = ["softmax"] * 2 * (pool.type == "output" and pool.nunits > 1)
             kind = pick(random, "logistic", "tanh", "linear", "relu", *softmax)
             yield f"net.pool({place}).actfunction = '{kind}';"
             for number, projection in enumerate(pool.proj, 1):
