@@ -187,7 +187,7 @@ class Design(ABC):
                 raise NetworkError(f"{pool} {source}, so it has no net input, and no {field}.")
 
     def _with_pool_fields(self, record: PoolRecord, fields: Mapping[str, Any]) -> PoolRecord:
-        label = f"pool {record.name!r}"
+        label, values = f"pool {record.name!r}", {}
         for name, given in fields.items():
             default = PoolRecord._field_defaults[name]
             value = (
@@ -197,7 +197,8 @@ class Design(ABC):
                 self._require(_FEATURES[name], f"a pool's {name}")
                 if record.type == "bias":
                     raise NetworkError(f"The bias unit is fixed at 1, so it has no {name}.")
-            record = record._replace(**{name: value})
+            values[name] = value
+        record = record._replace(**values)
         if record.actfunction == "softmax" and record.type not in ("output", "inout"):
             raise NetworkError(
                 f"softmax is for output pools, and {label} is of type {record.type}."

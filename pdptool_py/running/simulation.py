@@ -493,8 +493,8 @@ class Simulation(Design):
             return projection.key in self.assigned
 
     def labels_of(self, pool: Pool) -> tuple[str, ...]:
-        training, testing = (self.patterns_for(process) for process in range(2))
-        return labels_for(pool, self.pool, training) or labels_for(pool, self.pool, testing)
+        labels = labels_for(pool, self.pool, self.patterns_for(TRAIN))
+        return labels or labels_for(pool, self.pool, self.patterns_for(TEST))
 
     def _pool_types(self) -> tuple[str, ...]:
         return self.program.pool_types
@@ -516,8 +516,9 @@ class Simulation(Design):
             contents = self.contents(drawn=False)
             yield
             # The patterns may no longer fit, so passes start afresh.
-            afresh = replace(contents, passes=[(None, *each[1:]) for each in contents.passes])
-            self.drop_engine(afresh, undrawn=True)
+            if passes := contents.passes:
+                contents = replace(contents, passes=[(None, *each[1:]) for each in passes])
+            self.drop_engine(contents, undrawn=True)
 
     @contextmanager
     def _changing(self, field: str, part: Pool | Projection) -> Iterator[None]:
