@@ -83,13 +83,13 @@ def _check_logistic(by_pool: list[_PoolTargets], training: bool) -> None:
                 f"different negative values: {marked} and {each.first(other)}. {_REMEDY} "
                 "For don't-care, use one negative value or NaN."
             )
-    if training and marked:
-        cared_for = np.concatenate([each.values[each.values >= 0] for each in by_pool])
-        if len(cared_for) and (only := cared_for[0]) in (1, -mark) and (cared_for == only).all():
+        cared_for = each.values[each.values >= 0]
+        only = cared_for[0] if training and len(cared_for) else None
+        if only in (1, -mark) and (cared_for == only).all():
             raise PatternError(
-                f"The only training targets are {only:g} and {marked}. A logistic unit takes a "
-                f"negative target as don't-care, so it would learn to answer {only:g} to "
-                f"everything. {_REMEDY} If don't-care is meant, write NaN."
+                f"The only training targets are {only:g} and {each.first(negative)}. A logistic "
+                f"unit takes a negative target as don't-care, so it would learn to answer {only:g} "
+                f"to everything. {_REMEDY} If don't-care is meant, write NaN."
             )
 
 

@@ -84,3 +84,13 @@ def test_a_softmax_steps_targets_are_all_given_or_all_dont_care():
     for mixed in ([1, -1], [np.nan, 1]):
         with pytest.raises(pdp.PatternError, match="softmax unit cannot have the target"):
             net.test(Patterns(INPUTS[:1], [mixed]))
+
+
+def test_one_pool_of_1_and_minus_1_is_refused_beside_a_sound_one():
+    net = pdp.Network("bp")
+    net.add_pool("input", 1, "input")
+    for name in ("sound", "signed"):
+        net.connect("input", net.add_pool(name, 1, "output"))
+    with pytest.raises(pdp.PatternError, match=r"only training targets are 1 and -1.*signed"):
+        net.loadpattern(pdp.Patterns([[0], [1]], [[0, 1], [1, -1]]))
+        net.train(1)
