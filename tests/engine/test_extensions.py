@@ -29,10 +29,10 @@ def bits(net):
 @pytest.mark.parametrize(
     ("size", "sequences", "options"),
     [
-        (40, 400, {"lgrain": "epoch", "bptt": 1, "optimizer": "dbd"}),  # in shares
+        (60, 900, {"lgrain": "epoch", "bptt": 1, "optimizer": "dbd"}),  # in shares
         (290, 40, {"lgrain": "sequence", "lgrainsize": 16, "bptt": 1, "optimizer": "adam"}),
-        (290, 6, {"lgrain": "sequence", "optimizer": "dougs"}),
-        (430, 4, {}),  # the online loop
+        (290, 30, {"lgrain": "sequence", "lgrainsize": 12, "optimizer": "dougs"}),
+        (500, 20, {}),  # the online loop
     ],
 )
 def test_results_do_not_depend_on_the_threads(size, sequences, options):

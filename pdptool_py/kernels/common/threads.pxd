@@ -41,7 +41,7 @@ cdef extern from "pythread.h" nogil:
 
 cdef enum:
     MOST_TASKS = 64  # in a job, and so the most threads
-    SPINS_BEFORE_SLEEP = 20000
+    SPINS_BEFORE_SLEEP = 5000
     SLEEP_MICROSECONDS = 100
 
 ctypedef void (*Job)(void* subject, int task, int thread) noexcept nogil
@@ -73,9 +73,9 @@ cdef inline void finish_one(Threads* threads) noexcept nogil:
         PyThread_release_lock(threads.finished)
 
 
-cdef inline void wait_for_all(Threads* threads) noexcept nogil:
+cdef inline void wait_for_all(Threads* threads, int spins) noexcept nogil:
     cdef int _
-    for _ in range(SPINS_BEFORE_SLEEP):
+    for _ in range(spins):
         if atomic_read(&threads.unfinished.value) == 1:
             return
         spin_briefly()
@@ -145,7 +145,7 @@ cdef inline void stop_threads(Threads* threads) noexcept nogil:
     atomic_write(&threads.unfinished.value, threads.helpers + 1)
     atomic_write(&threads.jobs.value, -1)
     PyThread_release_lock(threads.stopping)
-    wait_for_all(threads)
+    wait_for_all(threads, 0)  # a helper that has not had a core yet may need this one
     PyThread_acquire_lock(threads.stopping, WAIT_LOCK)
     threads.helpers = threads.numbered = threads.jobs.value = 0
 
@@ -164,7 +164,7 @@ cdef inline not_inlined share_out(
     cdef int number = threads.jobs.value % 1000000000 + 1
     if threads.helpers < workers - 1:
         start_helpers(threads, workers - 1)
-    if threads.helpers == 0:
+    if threads.helpers == 0 or workers == 1:
         for i in range(tasks):
             job(subject, tasks - 1 - i if backwards else i, 0)
         return
@@ -177,7 +177,7 @@ cdef inline not_inlined share_out(
         atomic_write(&threads.unclaimed[i].value, number)
     atomic_write(&threads.jobs.value, number)
     take_tasks(threads, number, 0)
-    wait_for_all(threads)
+    wait_for_all(threads, SPINS_BEFORE_SLEEP)
 
 
 cdef inline void run_tasks(Threads* threads, Job job, void* subject, int tasks) noexcept nogil:
@@ -193,4 +193,5 @@ cdef inline void run_tasks(Threads* threads, Job job, void* subject, int tasks) 
 
 cdef inline int tasks_for(const Threads* threads, size multiply_adds) noexcept nogil:
     """Into how many tasks to cut a job whose result does not depend on the cuts."""
-    return <int>max(1, min(<size>threads.wanted, multiply_adds // (LANES * 12000)))
+    cdef size most = min(threads.wanted, threads.most_helpers + 1)
+    return <int>max(1, min(most, multiply_adds // (LANES * 12000)))

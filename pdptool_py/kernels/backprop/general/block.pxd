@@ -169,7 +169,7 @@ cdef inline int tasks_in(const Block* block, size multiply_adds, size most) noex
     """For a stage of products. If the batch is cut into shares, the threads are already busy."""
     if block.batch.nshares > 1:
         return 1
-    return <int>min(<size>tasks_for(&block.graph.threads, multiply_adds), most)
+    return <int>min(<size>tasks_for(&block.graph.threads, multiply_adds // 2), most)
 
 
 cdef inline void sort_into_waves(Block* block) noexcept nogil:

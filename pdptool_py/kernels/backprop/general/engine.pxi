@@ -29,7 +29,9 @@ from pdptool_py.kernels.graph.scoring cimport can_be_negative, clear_score, flus
 
 cdef enum:
     MOST_WAITING_STEPS = 4096
-    WORK_PER_HELPER = 1500000  # weights visited; starting and ending a thread takes about as long
+    # With fewer steps to an update, moving new weights between cores costs more than threads gain.
+    FEWEST_STEPS_FOR_THREADS = 64
+    WORK_PER_HELPER = 20000000  # weights visited in training: some tenths of a millisecond
 
 
 cdef class General(GraphEngine):
@@ -201,6 +203,9 @@ cdef class General(GraphEngine):
             self.holds_wed or self.learning.follow or self.has_linked_weights
             or needs_whole_gradient(&self.graph)
         )
+        cdef int most_helpers = self.graph.threads.most_helpers
+        if learns and count < FEWEST_STEPS_FOR_THREADS:
+            self.graph.threads.most_helpers = 0
         run_batch(batch)
         if batch.updates:
             self.since_update = 0
@@ -208,6 +213,7 @@ cdef class General(GraphEngine):
             self.update()
         else:
             self.holds_wed |= learns
+        self.graph.threads.most_helpers = most_helpers
 
     cdef void wait(self, const Step* tape, size count) noexcept nogil:
         cdef size needed = self.nwaiting + count
@@ -313,7 +319,7 @@ cdef class General(GraphEngine):
         cdef size presented = self.processes[process].place.presented
         self.select_process(process)
         self.mark_clears(process, tape, count)
-        self.work_in_call += count * self.step_work
+        self.work_in_call += count * self.step_work // (1 if process == TRAIN else 3)
         self.graph.threads.most_helpers = <int>min(
             self.work_in_call // WORK_PER_HELPER, <size>MOST_TASKS
         )

@@ -32,12 +32,13 @@ from pdptool_py.kernels.graph.units cimport SOFTMAX
 
 cdef enum:
     HORIZON = 4096  # the most updates that may be deferred
-    WEIGHTS_PER_SHARE = 20000
+    WEIGHTS_TO_SHARE = 40000
+    WEIGHTS_PER_SHARE = 60000  # if there are more than two
 
 
 cdef inline int plan_online(Online* online, Graph* graph, Share* shares, list arena) except -1:
     cdef Pool* pool
-    cdef size i
+    cdef size i, weights
     online.shares, online.nshares = shares, 1
     online.idlings = <Idling*>allocate(arena, HORIZON + 1, sizeof(Idling))
     online.idlings[0] = no_idling()
@@ -46,7 +47,8 @@ cdef inline int plan_online(Online* online, Graph* graph, Share* shares, list ar
     online.next_context, online.next_netinput = unit_row(graph, arena, 0), unit_row(graph, arena, 0)
     for i in range(graph.ncomputed):
         pool = graph.computed[i]
-        pool.shares = shares_for(pool.fan_in * pool.nunits, WEIGHTS_PER_SHARE)
+        weights = pool.fan_in * pool.nunits
+        pool.shares = max(1 + (weights >= WEIGHTS_TO_SHARE), shares_for(weights, WEIGHTS_PER_SHARE))
         pool.shares = min(pool.shares, shares_for(pool.vectors, PANEL))
         # Looking ahead through a context saves as much as a second thread, but must go in order.
         if pool.own_context != NULL:
