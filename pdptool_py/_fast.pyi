@@ -70,6 +70,7 @@ class GraphEngine(Machine):
 class Backprop(GraphEngine):
     loop: str | None
     steps_chosen: int
+    chosen_inputs: list[list[Any]]
     waiting_steps: list[dict[str, Any]]
     def __init__(self, bit_generator: object, plan: object) -> None: ...
     def fits_narrow(self) -> bool: ...

@@ -83,7 +83,7 @@ def plan(pools: Pools) -> Plan:
 @dataclass(frozen=True)
 class FeedForward(Program):
     features: frozenset[str] = FEATURES
-    private_vectors: tuple[str, ...] = ("waiting_context",)
+    private_vectors: tuple[str, ...] = ("waiting_context", "chosen_context")
     private_matrices: tuple[str, ...] = PRIVATE_MATRICES
     counters: tuple[str, ...] = (
         *Program.counters,
@@ -91,6 +91,7 @@ class FeedForward(Program):
         "holds_wed",
         "waiting_steps",
         "steps_chosen",
+        "chosen_inputs",
     )
 
     def check_pool(self, pool: Pool) -> None:

@@ -178,3 +178,16 @@ def test_starting_weights_suit_the_unit_type_unless_wrange_is_set():
     assert width == pytest.approx(4 * (12 / 768) ** 0.5, rel=0.01)
     net.settrainopts(wrange=1)
     assert np.ptp(net.pool["hidden"].proj_from("input").weight) == pytest.approx(1, rel=0.01)
+
+
+def test_a_checkpoint_between_single_steps_learns_alike(tmp_path):
+    net = srn(4, 3, hidden="tanh", bptt=1, lgrain="sequence")
+    net.pool["hidden"].testactnoise = 0.1
+    for inputs in ([0, 1, 0, 0], [0.5, 0, -1, 0], [0, 0, 0, 0]):
+        net.present(inputs)
+    net.save_checkpoint(tmp_path / "net.npz")
+    twin, before = pdp.load_checkpoint(tmp_path / "net.npz"), net.get_weights()
+    for each in (net, twin):
+        each.learn([0, 0, 1, 0])
+    assert bits(twin) == bits(net)
+    assert not np.array_equal(net.get_weights()[1][:, 1], before[1][:, 1])

@@ -36,15 +36,48 @@ cdef class SingleSteps(General):
     cdef real* chosen_context  # all activations before those steps
     cdef public long long steps_chosen
 
+    def __cinit__(self, *_):
+        self.chosen_context = unit_row(&self.graph, self.arena, 1)
+
+    cdef real* unit_values(self, str name, int process) except NULL:
+        if name == "chosen_context":
+            self.check_idle()
+            return self.chosen_context
+        return General.unit_values(self, name, process)
+
+    @property
+    def chosen_inputs(self):
+        """For each step that a target can reach: its number, whether it clears, and its inputs."""
+        cdef const Rows* inputs = &self.chosen.inputs
+        cdef size t, i
+        steps = []
+        for t in range(self.nchosen):
+            entries = []
+            for i in range(inputs.bounds[t], inputs.bounds[t + 1]):
+                entries.append([inputs.columns[i], inputs.values[i]])
+            steps.append([self.chosen_steps[t].number, bool(self.chosen_steps[t].clears), entries])
+        return steps
+
+    @chosen_inputs.setter
+    def chosen_inputs(self, list steps):
+        cdef size width = width_of(&self.graph, INPUT)
+        self.check_idle()
+        self.nchosen = 0
+        for number, clears, entries in steps[-MOST_CHOSEN_STEPS:]:
+            values = np.zeros(width)
+            for column, value in entries:
+                values[column] = value
+            self.make_room()
+            self.add_step(<const double*>checked(values, b"d", width), -1, number, clears)
+
     cdef int make_room(self) except -1:
         """For one more step."""
         cdef Rows* inputs = &self.chosen.inputs
         cdef size used = inputs.bounds[self.nchosen] if self.nchosen else 0
-        if self.chosen_context == NULL:
+        if self.chosen.targets.dense == NULL:
             inputs.width = width_of(&self.graph, INPUT)
             # With a width of 0, one row of targets serves whichever step has them.
             self.chosen.targets.dense = new_reals(self.arena, width_of(&self.graph, OUTPUT) + LANES)
-            self.chosen_context = unit_row(&self.graph, self.arena, 1)
         if self.nchosen < self.room_for_steps and used + inputs.width <= self.room_for_inputs:
             return 0
         cdef list arena = []
@@ -110,22 +143,20 @@ cdef class SingleSteps(General):
         self.make_room()
         if self.nchosen == 0:
             copy(self.chosen_context, self.units[TEST].activation, self.graph.unit_vectors)
-        self.keep_input(given, symbol)
-        self.chosen_steps[self.nchosen] = Step(
-            <int>self.nchosen, 0, <int>self.steps_chosen, False, False, False,
-            not place.has_previous, 1,
-        )
-        self.nchosen, self.steps_chosen = self.nchosen + 1, self.steps_chosen + 1
+        self.add_step(given, symbol, <int>self.steps_chosen, not place.has_previous)
+        self.steps_chosen += 1
         place.under_way, place.has_previous, place.patno = False, True, 0
         fill(<real*>self.chosen.targets.dense, vectors_for(width_of(&self.graph, OUTPUT)), NAN)
         self.run_chosen(self.nchosen - 1, False, False)
         return self.outputs()
 
-    cdef void keep_input(self, const double* given, size symbol) noexcept:
+    cdef void add_step(self, const double* given, size symbol, int number, bint clears) noexcept:
         cdef int* bounds = <int*>self.chosen.inputs.bounds + self.nchosen
         cdef int* columns = <int*>self.chosen.inputs.columns
         cdef real* values = <real*>self.chosen.inputs.values
-        cdef int i, count = bounds[0]
+        cdef int i, row = <int>self.nchosen, count = bounds[0]
+        self.chosen_steps[row] = Step(row, 0, number, False, False, False, clears, 1)
+        self.nchosen += 1
         if given == NULL:
             columns[count], values[count], bounds[1] = <int>symbol, 1, count + 1
             return
