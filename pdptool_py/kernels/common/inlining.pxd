@@ -4,7 +4,7 @@
 cdef extern from * nogil:
     """
     /* Ends the forced-inline declaration that Cython has begun, and starts an ordinary one. */
-    static inline void inlining_ends(void) {}
+    static inline __attribute__((always_inline)) void inlining_ends(void) {}
     #ifdef __clang__
     #define ONE_COPY __attribute__((noinline, unused))
     #else
