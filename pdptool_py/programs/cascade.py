@@ -41,8 +41,11 @@ class Cascading(FeedForward):
 
     def check_run(self, process: int, patterns: Patterns, pools: Pools, options: Options) -> None:
         super().check_run(process, patterns, pools, options)
-        if options.get("cascade") and patterns.nsteps != len(patterns):
-            raise PatternError("Cascade mode takes single patterns, not sequences.")
+        if not options.get("cascade"):
+            return
+        symbols = patterns.input_rows.symbols
+        if patterns.nsteps != len(patterns) or (symbols is not None and (symbols < 0).any()):
+            raise PatternError("Cascade mode takes single patterns, with no sequences or '#'.")
 
     def build(self, kernel: Any, pools: Pools, stream: Stream) -> Machine:
         engine: Cascade = kernel.Cascade(stream.bits, plan(pools))

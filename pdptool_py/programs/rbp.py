@@ -176,5 +176,5 @@ RBP = ThroughTime(
     quantities=(*Program.quantities, "tickno"),
     features=FEATURES,
     private_matrices=PRIVATE_MATRICES,
-    counters=(*Program.counters, *COUNTERS, "tickno", "last_repeats", "trained_ticks"),
+    counters=(*Program.counters, *COUNTERS, "tickno", "last_repeats", "nticks", "trained_ticks"),
 )

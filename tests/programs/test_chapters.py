@@ -119,3 +119,11 @@ def test_cl_takes_frequencies_only_by_drawing():
         net.train()
     net.settrainopts(trainmode="rtrain")
     assert net.train().tss[-1] < 1e-10 and net.patno == 4
+
+
+@pytest.mark.parametrize("sequences", [["abc"], ["ab", "#c"]])
+def test_cascade_refuses_sequences(sequences):
+    net = pdp.bp("a b c", 3, "a b c")
+    net.settestopts(cascade=1)
+    with pytest.raises(pdp.PatternError, match="single patterns"):
+        net.test(pdp.Patterns.from_symbols(sequences))

@@ -164,3 +164,11 @@ def test_a_softmax_pool_is_clamped_whole(semantic):
     semantic.pool["name"].actfunction = "softmax"
     with pytest.raises(pdp.PatternError, match="all of its units or none"):
         semantic.test([[("hard", "name", 0, 1, [1] + [np.nan] * 15)]])
+
+
+def test_another_clock_restarts_a_half_done_pattern_in_a_copy_too(semantic):
+    ticks(semantic, 9, "train")
+    semantic.settrainopts(nticks=2, nintervals=14)
+    for net in (semantic.copy(), semantic):
+        ticks(net, 1, "train")
+        assert net.tickno == 1

@@ -42,7 +42,7 @@ cdef class Recurrent(GraphEngine):
     cdef Schedule[2] schedules
     cdef dict held_memory
     cdef dict pool_numbers
-    cdef double[2] nticks
+    cdef public double[2] nticks  # by process
     cdef size last_tick  # in this call; 0 if there has been none
     cdef public long long tickno
 

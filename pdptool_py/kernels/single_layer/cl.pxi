@@ -18,7 +18,7 @@ from pdptool_py.kernels.graph.layout cimport width_of
 from pdptool_py.kernels.graph.pools cimport silence
 from pdptool_py.kernels.graph.product cimport Sheet, from_vector, panel_in, row_of
 from pdptool_py.kernels.single_layer.senders cimport (
-    Senders, change_weights, senders_of, sum_weights,
+    Gathering, Senders, change_weights, senders_of, sparse_row, sum_weights, takes_sparse_rows,
 )
 
 cdef struct Totals:
@@ -164,7 +164,7 @@ cdef inline real compete(
 ) noexcept nogil:
     """Present one pattern and learn from it. Gives its pss.
 
-    A cluster `is_simple` if it fits in one vector, and has no map or lesion.
+    A cluster `is_simple` if it fits in one vector, has sparse inputs, and no map or lesion.
     """
     cdef const Pool* pool = cluster.pool
     cdef const Units* units = cluster.graph.units
@@ -198,6 +198,35 @@ cdef inline real compete(
     if lrate != 0 and has_cuts:
         apply_scales(cluster)  # |w|^2 as updated would count the cut links
     return max(0.0, pss)
+
+
+cdef inline real compete_for_each(
+    Cluster* cluster, const Step* tape, size count, Gathering room, real lrate, real lrange,
+    real* tss, bint is_simple,
+) noexcept nogil:
+    """Adds to `tss`, and gives the last pattern's pss."""
+    cdef Rows rows = cluster.graph.corpus.inputs
+    cdef Pool sender = cluster.link.sender[0]
+    cdef Totals* known = cluster.totals[cluster.graph.process]
+    cdef bint remembers = is_simple or (sender.alive == NULL and rows.symbols == NULL)
+    cdef real pss = 0, so_far = tss[0]
+    cdef Senders senders
+    cdef Totals totals
+    cdef size t
+    for t in range(count):
+        if is_simple:
+            senders = sparse_row(&rows, tape[t].row)
+        else:
+            senders = senders_of(&sender, &rows, &tape[t], room)
+        totals = known[tape[t].row]
+        if totals.share == 0 or not remembers:
+            totals = totals_of(senders)
+            if remembers:
+                known[tape[t].row] = totals
+        pss = compete(cluster, senders, totals, lrate, lrange, is_simple)
+        so_far += pss
+    tss[0] = so_far
+    return pss
 
 
 cdef class Competition(SingleLayer):
@@ -261,37 +290,26 @@ cdef class Competition(SingleLayer):
                 apply_scales(&self.clusters[i])
 
     cdef void run_steps(self, int process, const Step* tape, size count) noexcept nogil:
-        cdef Rows rows = self.graph.corpus.inputs
+        cdef const Rows* inputs = &self.graph.corpus.inputs
         cdef Cluster* cluster
-        cdef real lrate, pss = 0, tss = 0
-        cdef Senders senders
-        cdef Totals totals
-        cdef Totals* known
-        cdef bint is_simple
-        cdef size i, t
-        self.last_inputs, self.last_step = &self.graph.corpus.inputs, tape[count - 1]
-        self.last_pss = 0
+        cdef real lrate, tss = 0
+        cdef size i
+        self.last_inputs, self.last_step, self.last_pss = inputs, tape[count - 1], 0
         for i in range(self.nclusters):
             cluster = &self.clusters[i]
             lrate = cluster.link.matrix.lrate if process == TRAIN and self.learns else 0
-            is_simple = cluster.pool.vectors == 1 and not (
-                self.lrange > 0 or cluster.pool.alive != NULL or cluster.link.matrix.has_cuts
-            )
-            for t in range(count):
-                senders = senders_of(cluster.link.sender, &rows, &tape[t], self.room)
-                known = cluster.totals[process] + tape[t].row
-                if cluster.link.sender.alive != NULL or rows.symbols != NULL:
-                    totals = totals_of(senders)
-                else:
-                    if known.share == 0:
-                        known[0] = totals_of(senders)
-                    totals = known[0]
-                if is_simple:
-                    pss = compete(cluster, senders, totals, lrate, 0, True)
-                else:
-                    pss = compete(cluster, senders, totals, lrate, self.lrange, False)
-                tss += pss
-            self.last_pss += pss
+            if (
+                cluster.pool.vectors == 1 and takes_sparse_rows(cluster.link.sender, inputs)
+                and self.lrange == 0 and cluster.pool.alive == NULL
+                and not cluster.link.matrix.has_cuts
+            ):
+                self.last_pss += compete_for_each(
+                    cluster, tape, count, self.room, lrate, 0, &tss, True
+                )
+            else:
+                self.last_pss += compete_for_each(
+                    cluster, tape, count, self.room, lrate, self.lrange, &tss, False
+                )
         self.processes[process].place.tss += tss
 
     cdef void finish_updates(self, int process, bint pass_ended) noexcept nogil:

@@ -38,20 +38,26 @@ cdef inline not_inlined gather_senders(
     senders[0] = Senders(count, columns, values)
 
 
+cdef inline bint takes_sparse_rows(const Pool* pool, const Rows* inputs) noexcept nogil:
+    """Whether the patterns are sparse, and this pool takes them just as they are."""
+    return pool.alive == NULL and inputs.bounds != NULL and pool.nunits == inputs.width
+
+
+cdef inline Senders sparse_row(const Rows* inputs, size row) noexcept nogil:
+    cdef size first = inputs.bounds[row]
+    return Senders(inputs.bounds[row + 1] - first, inputs.columns + first, inputs.values + first)
+
+
 cdef inline Senders senders_of(
     const Pool* pool, const Rows* inputs, const Step* step, Gathering room
 ) noexcept nogil:
     cdef Senders gathered
-    cdef size first
     if pool.role == BIAS:
         return Senders(1, NULL, ONE)
     if pool.alive == NULL and inputs.dense != NULL:
         return Senders(pool.nunits, NULL, dense_row(inputs, step.row) + pool.column)
-    if pool.alive == NULL and inputs.bounds != NULL and pool.nunits == inputs.width:
-        first = inputs.bounds[step.row]
-        return Senders(
-            inputs.bounds[step.row + 1] - first, inputs.columns + first, inputs.values + first
-        )
+    if takes_sparse_rows(pool, inputs):
+        return sparse_row(inputs, step.row)
     gather_senders(&gathered, pool, inputs, step, room)
     return gathered
 
