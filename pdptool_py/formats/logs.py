@@ -118,6 +118,10 @@ class LogFile(ABC):
 
 
 class TextLog(LogFile):
+    def _create(self) -> None:
+        with name_held(self.name):
+            super()._create()
+
     def _is_full(self) -> bool:
         return len(self._waiting) >= _MOST_WAITING_VALUES
 
@@ -126,21 +130,22 @@ class TextLog(LogFile):
         if self._is_device:
             self.path.write_bytes(text)
             return
-        while True:
-            if (file := self._reopened()) is None:
+        if self._mark.size and (file := self._reopened()) is not None:
+            self._append_to(file, text)
+            return
+        # Another log may delete an empty file to take its name, so the first rows go in under lock.
+        with name_held(self.name):
+            while (file := self._reopened()) is None:
                 self.path = new_file(self.name, self.path)
                 self._note_file()
-                continue
-            with file:
-                try:
-                    append_whole(file, text)
-                finally:
-                    self._mark = Mark.of(file)
-                # While it was still empty, another process may have deleted it to take its name.
-                if self._mark.size > len(text) or os.fstat(file.fileno()).st_nlink:
-                    return
-                if self.path.exists() and self.path.stat().st_ino == self._mark.inode:
-                    return  # a drive that does not count links
+            self._append_to(file, text)
+
+    def _append_to(self, file: BinaryIO, text: bytes) -> None:
+        with file:
+            try:
+                append_whole(file, text)
+            finally:
+                self._mark = Mark.of(file)
 
     def read(self) -> Floats:
         return np.loadtxt(self.path, ndmin=2)
