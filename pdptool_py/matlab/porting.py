@@ -259,9 +259,7 @@ class _Porter:
         """Values pass between the files of a program, so one that has complex ones marks all."""
         sources = {x: self._sources[x] for x in translations}
         taken = frozenset(
-            name
-            for x in sources.values()
-            for name in (*x.names, *assigned_names(list(tree.walk(x.statements))))
+            name for x in sources.values() for name in (*x.names, *assigned_names(x.nodes))
         )
         unusual = {
             x for x, source in sources.items() if _has_other_values(source, self._project(x.parent))
@@ -297,7 +295,7 @@ def _nearby(folder: Path) -> list[Path]:
 
 def _has_other_values(source: Source, project: Project) -> bool:
     """Whether a file shows a sign of complex numbers, or of strings that are used as values."""
-    nodes = list(tree.walk(source.statements))
+    nodes = source.nodes
     functions = {
         x for x in source.names - assigned_names(nodes) if x in FUNCTIONS and not project.file(x)
     }

@@ -25,6 +25,10 @@ from pdptool_py.matlab_parser.refusals import refuse_version_3, syntax_error
 MAX_BYTES = 5_000_000
 MAX_BLOCKS = 16  # if, for, while, switch, try and function, one inside another
 STRAY = "\ufffd"  # stands for a byte that is not UTF-8
+# Octave's comment: the first # of a line that is outside its transposes, texts and % comment.
+HASH_COMMENT = re.compile(
+    r"""(?m)^((?:[^'"%#\n]|(?<=[\w)\]}.'])'|'(?:[^'\n]|'')*+'|"[^"\n]*+")*+)#"""
+)
 CLAUSES = {"elseif_clause", "else_clause", "case_clause", "otherwise_clause", "catch_clause"}
 
 
@@ -37,6 +41,8 @@ def parse(source: str, path: FilePath) -> list[tree.Statement]:
     padded = re.sub(r"(?<=\d)(?=\.\.\.(?!\.))", GAP, _without_blocks(source, path)) + "\n"
     readable = re.sub("[\udc80-\udcff]", STRAY, padded)
     root = tree_sitter.Parser(_language()).parse(readable.encode()).root_node
+    if root.has_error and (converted := HASH_COMMENT.sub(r"\1%", source)) != source:
+        return parse(converted, path)
     if readable != padded:
         _refuse_stray_bytes(root, source, path)
     if root.has_error:

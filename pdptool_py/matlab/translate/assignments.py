@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from pdptool_py.matlab.library.registry import FUNCTIONS
 from pdptool_py.matlab.translate import calls, hinting, operators, subscripts, types
 from pdptool_py.matlab.translate.code import Code, Freshness, call, copied, python_name, quoted
 from pdptool_py.matlab.translate.expressions import ExpressionWriter, Step, picks_several
 from pdptool_py.matlab.translate.hinting import Hint
 from pdptool_py.matlab.translate.types import ANY, Type, Variables
 from pdptool_py.matlab_parser import tree
+
+Path = list[tuple[str, list[Code]]]  # each step as `ml.put` takes it, and its subscripts
 
 
 class AssignmentWriter(ExpressionWriter):
@@ -60,6 +63,11 @@ class AssignmentWriter(ExpressionWriter):
             return call("ml.integer", [value], hinting.INTEGER)
         if known.single and self.style.real and name in self.uses.only_arithmetic:
             return call("ml.number", [value], types.FLOAT)
+        if _is_loose(known) and known.planar and name in self.uses.tables and "ml." in value.text:
+            matrix = hinting.named("Matrix")
+            if self.may_import(matrix):
+                code = call("ml.expect", [value, matrix.text], _firm(known, 2))
+                return code.sharing(value.freshness, value)
         return value
 
     def expected_hint(self, name: str, known: Type, stored: Type | None = None) -> Hint | None:
@@ -188,6 +196,8 @@ class AssignmentWriter(ExpressionWriter):
     def _existing(self, name: str) -> Code:
         """A variable that is about to be assigned by subscript, which may create it."""
         known = self.variables.get(name)
+        if self._was_read and known and known.rank and name not in FUNCTIONS:
+            self.assume(name, known := replace(known, unset=False))  # or the reading has failed
         if not self.is_shared(name) and (known is None or known.unset):
             self.needs_start.add(name)
             return Code(self.place(name), replace(ANY, unset=True, item=known))
@@ -199,10 +209,13 @@ class AssignmentWriter(ExpressionWriter):
             self.emit(f"{self.place(name)} = ml.Struct()")
             self.bind(name, types.STRUCT)
         if not (self.is_variable(name) or self.is_open) and value and _starts_array(steps, value):
-            self._store_whole(name, operators.singleton(value))
+            if isinstance(first, tree.Index) and first.braces:
+                self.store(tree.Name(self.line, name), operators.braces([[value]]))
+            else:
+                self._store_whole(name, operators.singleton(value))
             return
         owners: list[tuple[Type, str]] = []
-        base = self._existing(name)
+        base, steady = self._existing(name), self.is_steady(name, steps[-1])
         while steps and base.type.kind == "struct" and isinstance(steps[0], tree.Field):
             field = self.value(steps[0].name)
             known = field.literal in dict(base.type.fields)
@@ -214,7 +227,7 @@ class AssignmentWriter(ExpressionWriter):
         watched = self.style.observing and base.type.kind != "map" and len(steps) == 1
         if watched:
             self.emit(f"observer_.before({self.site(name)!r}, lambda: {base})")
-        result, same_size = self._store_part(name, base, steps, value)
+        result, same_size = self._store_part(name, base, steps, value, steady)
         if watched:
             self.emit(f"observer_.after({self.site(name)!r}, lambda: {base})")
         for owner, field_name in reversed(owners):
@@ -222,7 +235,7 @@ class AssignmentWriter(ExpressionWriter):
         self.bind(name, result, same_size)
 
     def _store_part(
-        self, name: str, base: Code, steps: list[Step], value: Code | None
+        self, name: str, base: Code, steps: list[Step], value: Code | None, steady: bool
     ) -> tuple[Type, bool]:
         """Write the assignment. Gives the new type of `base`, and whether its size is unchanged."""
         path = self._path(base, steps)
@@ -235,7 +248,7 @@ class AssignmentWriter(ExpressionWriter):
         elements = len(steps) == 1 and isinstance(steps[0], tree.Index) and not steps[0].braces
         if not (
             elements and (value.type.numeric or (base.type.numeric and base.type.rank))
-        ) and self.needs_copy(value, name, inside=True):
+        ) and self.needs_copy(value, None if steady else name, inside=True):
             value = copied(value)
         if not (elements and value.type.numeric):
             self.note_sharing(name, value)
@@ -243,7 +256,10 @@ class AssignmentWriter(ExpressionWriter):
             self.emit(_assigning(base.text, value, value.type.kind == "number"))
             return value.type, False
         known, chosen = base.type, path[0][1]
+        length = known.shape[0] if known.shape and len(known.shape) == 1 else None
+        longer_by_one = length + 1 if isinstance(length, int) and self.style.kept else None
         appends = len(steps) == len(chosen) == 1 and chosen[0].from_end == -1
+        is_next = len(steps) == 1 and [x.text for x in chosen] == [str(longer_by_one)]
         if elements and known.kind == "map" and len(chosen) == 1:
             self.emit(f"{subscripts.parentheses(base, chosen, self.style)} = {value}")
             return known, True
@@ -255,24 +271,38 @@ class AssignmentWriter(ExpressionWriter):
                 self.emit(_assigning(*plain, value.type.kind == "number"))
                 return types.holding(known, known, value.type), True
             self.grown.add(name)
-            if self.style.kept and appends and (longer := _appended(base, value)):
+            if self.style.kept and (appends or is_next) and (longer := _appended(base, value)):
                 self.emit(f"{base} = {longer}")
-                return longer.type, False
+                return types.array(longer_by_one if is_next else None), False
         elif known.kind == "list" and len(steps) == len(chosen) == 1:
             item = types.either(known.item or value.type, value.type)
             index = subscripts.single(chosen[0])
-            if appends:
+            if appends or is_next:
                 self.emit(f"{base.atom}.append({value})")
-                return types.cell_list(None, item), False
+                return types.cell_list(longer_by_one if is_next else None, item), False
             if index and known.shape and subscripts.is_inside(chosen[0], known.shape[0]):
                 self.emit(f"{base.atom}[{index}] = {value}")
                 return replace(known, item=item), True
         last = path[-1][1]
         if len(last) == 1 and last[0].from_end == -1 and path[-1][0][0] != "[":
-            self.emit(f"{base} = {call('ml.append', [base, *(x for x, _ in path[:-1]), value])}")
+            stored = call("ml.append", [base, *(x for x, _ in path[:-1]), value])
         else:
-            self.emit(f"{base} = {call('ml.put', [base, *(text for text, _ in path), value])}")
-        if elements:
+            stored = call("ml.put", [base, *(text for text, _ in path), value])
+        result, same_size = self._after_put(name, known, steps, path, value)
+        if self.style.kept and elements and base.text == self.place(name) and _is_loose(result):
+            by_numbers = all(x.type.kind == "number" or x.literal == ":" for x in chosen)
+            rank = 1 if result.row and [x.type.kind for x in chosen] == ["number"] else 2
+            if by_numbers and result.planar and rank == len(chosen) and not self.is_shared(name):
+                stored, result = call(f"np.atleast_{rank}d", [stored]), _firm(result, rank)
+        self.emit(f"{base} = {stored}")
+        return result, same_size
+
+    def _after_put(
+        self, name: str, known: Type, steps: list[Step], path: Path, value: Code
+    ) -> tuple[Type, bool]:
+        """The type after a store in the runtime, and whether the size is unchanged."""
+        chosen = path[0][1]
+        if len(steps) == 1 and isinstance(steps[0], tree.Index) and not steps[0].braces:
             if value.type.kind == "any" and not self.style.real:
                 return ANY, False  # the array may now be complex
             result, same_size = _after_elements(known, chosen, value.type)
@@ -286,8 +316,9 @@ class AssignmentWriter(ExpressionWriter):
             return types.holding(
                 result, *sources, value.type
             ) if result.numeric else result, same_size
+        before = (known.item or types.cell_list(0, None)) if known.unset else known
         if (
-            known.kind == "list"
+            (before if self.style.kept and not self.is_open else known).kind == "list"
             and len(chosen) == 1
             and chosen[0].type.kind == "number"
             and path[0][0][0] == "["
@@ -301,9 +332,8 @@ class AssignmentWriter(ExpressionWriter):
             types.STRUCT, fields=tuple(others)
         ) if known.kind != "number" else known, False
 
-    def _path(self, base: Code, steps: list[Step]) -> list[tuple[str, list[Code]]]:
-        """Each step as `ml.put` takes it, and its subscripts."""
-        path: list[tuple[str, list[Code]]] = []
+    def _path(self, base: Code, steps: list[Step]) -> Path:
+        path: Path = []
         for step in steps:
             if isinstance(step, tree.Field):
                 name = self.value(step.name)
@@ -359,11 +389,24 @@ def _surely_read(value: tree.Expression) -> Iterator[tree.Node]:
 
 
 def _starts_array(steps: list[Step], value: Code) -> bool:
-    """Whether this is `x(1) = number`."""
+    """Whether this is `x(1) = number` or `c{1} = value`."""
     match steps:
-        case [tree.Index(arguments=[tree.Number(value=1)], braces=False)]:
-            return value.type.scalar
+        case [tree.Index(arguments=[tree.Number(value=1)], braces=braces)]:
+            return (
+                value.type.kind != "any" and not value.type.unset if braces else value.type.scalar
+            )
     return False
+
+
+def _is_loose(known: Type) -> bool:
+    """Whether these are numbers that the runtime may spell as a float, a row or a matrix."""
+    return known.kind == "numbers" and known.rank is None
+
+
+def _firm(known: Type, rank: int) -> Type:
+    """The same numbers in an array of this rank. It may prove to have just one, or none."""
+    shape = (None, 1 if known.is_column else None)[:rank]
+    return types.with_elements(replace(types.array(*shape), irregular=True), known)
 
 
 def _appended(base: Code, value: Code) -> Code | None:

@@ -6,6 +6,7 @@ import inspect
 import keyword
 import os
 from dataclasses import replace
+from functools import lru_cache
 
 from pdptool_py import commands
 from pdptool_py.errors import suggest
@@ -37,6 +38,7 @@ NOUNS = {"alpha", "area", "beta", "dist", "factor", "height", "i", "image", "j",
 NOUNS |= {"mse", "pdf", "psi", "range", "smooth", "values", "view", "width", "cdf"}
 
 
+@lru_cache(maxsize=256)
 def counts_outputs(function: tree.Function) -> bool:
     """Whether the Python function takes `nargout`."""
     names = {node.name for node in tree.walk(function.body) if isinstance(node, tree.Name)}

@@ -62,6 +62,7 @@ class Code:
     freshness: Freshness = Freshness.ALL_NEW
     holds: frozenset[str] = frozenset()  # variables whose own object may be in the result
     holds_parts: frozenset[str] = frozenset()  # variables whose contents may be
+    steady: bool = False  # it is a field that nothing here changes in place
     literal: str | float | bool | None = None
     offset: tuple[Code, int] | None = None  # if this is `other + k`
     span: tuple[Code, Code] | None = None  # if this is `start:stop`

@@ -40,7 +40,7 @@ def effect_of(
 
 def effect_of_handles(source: Source, project: Project) -> Effect:
     """The most that any function handle which this file makes may do."""
-    nodes = list(tree.walk(source.statements))
+    nodes = source.nodes
     handles = [x for x in nodes if isinstance(x, tree.Handle | tree.Lambda)]
     variables = {"net", *assigned_names(nodes)}
     found = (_effects(x, project, source.functions, set(), variables) for x in handles)

@@ -229,6 +229,8 @@ class ExpressionWriter(Writer):
                 and not self.is_network(root.name)
             ):
                 code = replace(code, type=self.with_symbols(code.text, root.name, code.type))
+        if steps and isinstance(root, tree.Name) and root.name in self.variables:
+            return replace(code, steady=self.is_steady(root.name, steps[-1]))
         return code
 
     def _may_be_function(self, name: str, steps: list[Step]) -> bool:

@@ -160,12 +160,12 @@ def _with_plain_template(arguments: list[Code]) -> list[Code]:
 
 
 def _idiom(name: str, arguments: list[Code], style: Style) -> Code | None:
+    if name == "struct":
+        return _struct(arguments)
     if not arguments:
         return CONSTANTS.get(name)
     if name in FILLS:
         return filled(name, arguments, style)
-    if name == "struct":
-        return _struct(arguments)
     rule = RULES.get((name, len(arguments)))
     plain = (rule and rule(*arguments)) or _each(name, arguments, style)
     return plain or (numpy_idioms.written(name, arguments) if style.kept else None)

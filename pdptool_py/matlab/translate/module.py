@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import lru_cache, reduce
 from pathlib import Path
 
 from pdptool_py.matlab.translate import calls, drawing, hinting, types
@@ -78,13 +78,12 @@ def _best_draft(
 
     A draft counts only if it bears out what it assumed. The first assumes nothing.
     """
-    functions, nodes = source.functions, list(tree.walk(source.statements))
+    functions, nodes = source.functions, source.nodes
     fields = {x.name for x in nodes if isinstance(x, tree.Field)}
     strings = " ".join(x.value for x in nodes if isinstance(x, tree.Text) and x not in fields)
     by_name = any(isinstance(x, tree.Name) and x.name in BY_NAME for x in nodes)
-    exposed = {
-        x for x, y in functions.items() if y is not source.main and (by_name or x in strings)
-    }
+    words = set(re.findall(r"\w+", strings))
+    exposed = {x for x, y in functions.items() if y is not source.main and (by_name or x in words)}
     planar = (style.planar and not source.main) or (
         inherited is None and is_planar(source, project)
     )
@@ -109,7 +108,7 @@ def _best_draft(
 
 def _named_in_text(source: Source, project: Project) -> list[Path]:
     """The files that this one may call through `feval`, `eval` or an optimiser."""
-    nodes = list(tree.walk(source.statements))
+    nodes = source.nodes
     fields = {x.name for x in nodes if isinstance(x, tree.Field)}
     words = {x.value for x in nodes if isinstance(x, tree.Text) and x not in fields}
     if source.names & {"eval", "evalc", "evalin", "run"}:
@@ -234,6 +233,7 @@ def _read_first(script: list[tree.Statement]) -> set[str]:
     return read
 
 
+@lru_cache(maxsize=256)
 def _needs_no_arguments(function: tree.Function) -> bool:
     """Whether a function file can be run as it stands."""
     if not set(function.parameters) - {"varargin"}:

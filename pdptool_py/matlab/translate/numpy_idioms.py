@@ -80,7 +80,7 @@ def _reduced(
             if is_float or tests
             else None
         )
-    if axis is None or given.shape is None:
+    if axis is None or given.shape is None or given.rank == 1:
         return None
     shape = (given.shape[1],) if axis == 0 else (given.shape[0], 1)
     words = [f"axis={axis}", *["keepdims=True"] * axis, *["dtype=float"] * counts, *extra]
@@ -190,6 +190,15 @@ def _identity(name: str, rows: Code, columns: Code | None = None) -> Code | None
     return call(
         "np.eye", map(dimension, given), types.array(as_int(rows).size, as_int(given[-1]).size)
     )
+
+
+@_rule("cell")
+def _row_of_cells(name: str, rows: Code, columns: Code) -> Code | None:
+    length = as_int(columns)
+    if not (rows.literal == 1 and length.type.whole and length.type.low >= 1):
+        return None  # an empty list is 0x0, not 1x0
+    result = types.cell_list(length.size, types.ANY)
+    return Code(f"[np.zeros((0, 0)) for _ in range({length})]", result)
 
 
 @_rule("linspace")

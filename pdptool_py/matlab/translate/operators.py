@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import math
 import operator as python_operators
+import re
 from dataclasses import replace
 
-from pdptool_py.matlab.core.joining import range_parts
+import numpy as np
+
+from pdptool_py.matlab.core.joining import numbers_between, range_parts
 from pdptool_py.matlab.translate import fstrings, types
 from pdptool_py.matlab.translate.code import (
     Binding,
@@ -300,11 +303,23 @@ def colon(limits: list[Code], style: Style) -> Code:
         result = types.with_elements(types.array(length), plain[1])
         code = call("np.arange", [*plain[0], "dtype=float"], result)
         return replace(code, span=span, indices=_indices(limits) if result.low >= 1 else None)
+    if style.kept and isinstance(length, int) and (spaced := _evenly_spaced(limits, length)):
+        return replace(spaced, span=span)
     code = replace(call("ml.colon", limits), span=span)
     if all(x.scalar for x in given):
         return settled(code, types.array(length), style)
     numeric = given[0].numeric or given[-1].numeric
     return replace(code, type=Type("numbers", planar=True, row=True)) if numeric else code
+
+
+def _evenly_spaced(limits: list[Code], length: int) -> Code | None:
+    """`linspace` for a range that is written in numbers, if every element has the same bits."""
+    if not (1 < length <= 100_000 and all(re.fullmatch(r"-?[\d.]+", x.text) for x in limits)):
+        return None
+    numbers = [float(x.text) for x in limits]
+    if not np.array_equal(np.linspace(numbers[0], numbers[-1], length), numbers_between(numbers)):
+        return None
+    return call("np.linspace", [limits[0], limits[-1], length], types.array(length))
 
 
 def _indices(limits: list[Code]) -> str:

@@ -11,7 +11,7 @@ from pdptool_py.matlab_parser import tree
 
 def is_planar(source: Source, project: Project) -> bool:
     """Whether a script can neither make nor be given an array of more than two dimensions."""
-    nodes = list(tree.walk(source.statements))
+    nodes = source.nodes
     if source.main or any(isinstance(x, tree.Declare) and x.names != ["net"] for x in nodes):
         return False
     others = source.names - _own_names(nodes)
@@ -22,7 +22,7 @@ def is_planar(source: Source, project: Project) -> bool:
 
 def adds_no_dimension(source: Source, project: Project) -> bool:
     """Whether a file's own code makes no array of more than two dimensions."""
-    nodes = list(tree.walk(source.statements))
+    nodes = source.nodes
     own = _own_names(nodes)
     return not any(
         (isinstance(x, tree.Name | tree.Handle) and _may_be_spatial(x, project))

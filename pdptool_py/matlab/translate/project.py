@@ -50,16 +50,19 @@ class Source:
     statements: list[tree.Statement]
 
     @cached_property
+    def nodes(self) -> list[tree.Node]:
+        return list(tree.walk(self.statements))
+
+    @cached_property
     def names(self) -> frozenset[str]:
         """Every name that the file mentions."""
-        nodes = tree.walk(self.statements)
-        return frozenset(x.name for x in nodes if isinstance(x, tree.Name | tree.Handle))
+        return frozenset(x.name for x in self.nodes if isinstance(x, tree.Name | tree.Handle))
 
     @cached_property
     def calls(self) -> dict[str, list[list[tree.Expression]]]:
         """The arguments that follow each name, wherever it has some."""
         found: dict[str, list[list[tree.Expression]]] = {}
-        for node in tree.walk(self.statements):
+        for node in self.nodes:
             if isinstance(node, tree.Index) and isinstance(node.base, tree.Name):
                 found.setdefault(node.base.name, []).append(node.arguments)
         return found

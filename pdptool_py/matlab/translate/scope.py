@@ -44,6 +44,7 @@ class Scope:
     function: tree.Function | None
     assignments: Counter[str] = field(default_factory=Counter)  # one in a loop counts twice
     mutated: set[str] = field(default_factory=set)  # assigned by subscript or field
+    entered_fields: set[str | None] = field(default_factory=set)
     deeply_mutated: set[str] = field(default_factory=set)  # ...at two levels or more
     global_names: set[str] = field(default_factory=set)
     persistent_names: set[str] = field(default_factory=set)
@@ -132,6 +133,7 @@ def survey(
             (scope.global_names if node.keyword == "global" else scope.persistent_names).update(
                 node.names
             )
+    scope.entered_fields = _entered_fields(nodes)
     scope.graphics = _graphics_handles(nodes, set(scope.assignments))
     uses_commands = False
     for node in nodes:
@@ -196,6 +198,13 @@ def survey(
     scope.mutated |= shared | scope.enclosed
     scope.deeply_mutated |= shared | scope.enclosed
     return scope
+
+
+def _entered_fields(nodes: list[tree.Node]) -> set[str | None]:
+    """The fields that an assignment goes inside, as `s.w(2) = 0` does. None is `s.(name)`."""
+    targets = (x for node in nodes if isinstance(node, tree.Assign) for x in node.targets)
+    names = (y.name for x in targets for y in tree.chain(x)[1][:-1] if isinstance(y, tree.Field))
+    return {x.value if isinstance(x, tree.Text) else None for x in names}
 
 
 def free_names(function: tree.Function) -> set[str]:

@@ -135,7 +135,8 @@ def numpy_part(base: Code, subscripts: list[Code], style: Style) -> Code | None:
     picks = _picks(given, subscripts, style)
     if picks is None or any(x.kind != "one" for x in picks[2:]):
         return None
-    if len(subscripts) == 1 and given.shape == (1,) and picks[0].kind == "list":
+    may_be_one = given.shape == (1,) or given.irregular
+    if len(subscripts) == 1 and may_be_one and any(x.kind == "list" for x in picks):
         return None  # from one element, the result takes the subscript's shape
     texts, sizes = [x.text for x in picks], [x.size for x in picks if x.kind != "one"]
     if len(picks) > 1 and picks[0].kind != "one" and picks[1].kind == "one":  # a column

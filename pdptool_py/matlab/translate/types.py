@@ -246,7 +246,8 @@ def widened(before: Type, after: Type, depth: int = 0) -> Type:
     def limit(old: float, new: float) -> float:
         if new <= old or (old >= LARGEST_COUNTER and new <= old + 2 * LARGEST_SIZE):
             return old
-        return LARGEST_COUNTER if new <= LARGEST_COUNTER else math.inf
+        # A counter comes out of an inner loop a step past the limit.
+        return LARGEST_COUNTER if new <= LARGEST_COUNTER + 2 * LARGEST_SIZE else math.inf
 
     return replace(
         after,

@@ -305,6 +305,17 @@ class Writer:
         if not value.type.immutable and value.freshness != Freshness.ALL_NEW:
             self.aliased |= {name, *value.holds, *value.holds_parts}
 
+    def is_steady(self, name: str, step: tree.Node) -> bool:
+        """Whether a variable's last step is to a field whose value is only ever replaced whole."""
+        if not self.style.kept or self.scope.dynamic or self.inherited or self.is_shared(name):
+            return False
+        return (
+            isinstance(step, tree.Field)
+            and isinstance(step.name, tree.Text)
+            and not self.is_network(name)
+            and not self.scope.entered_fields & {step.name.value, None}
+        )
+
     def needs_copy(self, value: Code, target: str | None, inside: bool = False) -> bool:
         """Whether storing a value in a variable, or inside it, would tie it to another."""
         scope = self.scope
@@ -314,4 +325,5 @@ class Writer:
             return True
         if target in scope.mutated and not inside and value.freshness == Freshness.SHARED:
             return True
-        return bool(value.holds & scope.mutated or value.holds_parts & scope.deeply_mutated)
+        parts_change = not value.steady and value.holds_parts & scope.deeply_mutated
+        return bool(value.holds & scope.mutated or parts_change)
