@@ -43,6 +43,12 @@ def test_the_ports_agree_with_octave(tmp_path):
     assert disagreements([*CASES.values()], tmp_path, [ported]) == ([], len(CASES))
 
 
+def test_a_variable_that_other_code_may_have_made_has_no_known_type(tmp_path):
+    made = "eval(char([119 61 109 97 103 105 99 40 51 41 59]));"  # w = magic(3);
+    uses = ["w(1) = 9; y = w(2);", "if ~exist('w', 'var'), w = [1 2]; end; y = w(2);"]
+    assert disagreements([made + x for x in uses], tmp_path, [here, ported]) == ([], 2)
+
+
 def test_octaves_comments_are_read(tmp_path):
     path = tmp_path / "main.m"
     path.write_text(

@@ -196,6 +196,8 @@ class AssignmentWriter(ExpressionWriter):
     def _existing(self, name: str) -> Code:
         """A variable that is about to be assigned by subscript, which may create it."""
         known = self.variables.get(name)
+        if self.is_open and (known is None or known.unset):
+            known = types.MAYBE  # other code may have made it, of any type
         if self._was_read and known and known.rank and name not in FUNCTIONS:
             self.assume(name, known := replace(known, unset=False))  # or the reading has failed
         if not self.is_shared(name) and (known is None or known.unset):
@@ -318,7 +320,7 @@ class AssignmentWriter(ExpressionWriter):
             ) if result.numeric else result, same_size
         before = (known.item or types.cell_list(0, None)) if known.unset else known
         if (
-            (before if self.style.kept and not self.is_open else known).kind == "list"
+            (before if self.style.kept else known).kind == "list"
             and len(chosen) == 1
             and chosen[0].type.kind == "number"
             and path[0][0][0] == "["

@@ -193,6 +193,8 @@ class Writer:
 
     def read(self, name: str) -> Code:
         known = ANY if self.is_shared(name) else self.variables.get(name, ANY)
+        if known.unset and self.is_open:
+            known = types.MAYBE  # where this code has not set it, other code may have
         code = Code(self.place(name), self.with_symbols(self.place(name), name, known))
         if known.immutable:
             return code
