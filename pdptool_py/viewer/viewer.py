@@ -124,7 +124,7 @@ class Viewer:
             with suppress(queue.Empty):
                 return replies.get(timeout=PATIENCE)
             # A pause inside an epoch can change the weights' last bit, so mere looking waits.
-            if not action.only_looks:
+            if not action.only_looks and replies.empty():
                 self._interrupt()
         return {"error": "This viewer has been closed."}
 

@@ -37,6 +37,7 @@ class Notebook:
     """Carries messages between a widget and a tab. Like Colab, it may drop other threads'."""
 
     def __init__(self, tab, monkeypatch, folder, net, is_colab):
+        import comm
         import IPython.display
         from IPython.core.events import EventManager, available_events
 
@@ -44,6 +45,8 @@ class Notebook:
         self.events = EventManager(None, available_events)
         shell = SimpleNamespace(kernel=None, events=self.events)
         with monkeypatch.context() as patch:
+            # oct2py imports ipykernel, whose own comms send nothing outside a real kernel.
+            patch.setattr(comm, "create_comm", comm.DummyComm)
             patch.setattr(IPython, "get_ipython", lambda: shell)
             patch.setattr(IPython.display, "display", lambda w: shown.append((w, w.get_state())))
             self.viewer = pdp.launchnet(net)
@@ -67,7 +70,7 @@ class Notebook:
             if self.tab.locator(selector).all_text_contents() == [text]:
                 return
             self.tab.wait_for_timeout(10)
-        pytest.fail(f"{selector} never became {text}")
+        pytest.fail(f"{selector} never became {text}: {self.tab.inner_text('body')[:600]}")
 
 
 @pytest.fixture

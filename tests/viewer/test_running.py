@@ -122,10 +122,10 @@ def test_looking_never_cuts_an_epoch_short(gsm, connect, monkeypatch):
     page, inside, release = connect(gsm), threading.Event(), threading.Event()
     stops = []
     monkeypatch.setattr("pdptool_py.viewer.viewer.PATIENCE", 0.001)
-    monkeypatch.setattr(page.viewer, "_interrupt", lambda: stops.append(release.set()))
     gsm.observe(on_progress=lambda *_: (inside.set(), release.wait()))  # a call that takes long
     page.do("run", process="train")
     inside.wait()
+    monkeypatch.setattr(page.viewer, "_interrupt", lambda: stops.append(release.set()))
     threading.Thread(target=page.ask, args=("save_weights",)).start()
     page.choose(tab="weights")
     page.until(lambda state: state["settings"]["tab"] == "weights")
