@@ -23,12 +23,11 @@ class Worker:
     def __init__(self, contestant: Contestant, python: Path | str) -> None:
         self.label = contestant.label
         self.process = subprocess.Popen(
-            [python, "-c", "from benchmarks.workers import serve; serve()"],
+            [python, "-c", f"from benchmarks.workers import serve; serve({contestant.cores})"],
             cwd=machine.ROOT,
             env=machine.variables_for(contestant),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            preexec_fn=lambda: machine.pin(contestant.cores),
         )
 
     def call(self, function: Callable, *arguments: object) -> Any:
@@ -61,7 +60,8 @@ class Workers:
             self.started.popitem()[1].close()
 
 
-def serve() -> None:
+def serve(cores: int) -> None:
+    machine.pin(cores)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not mix with the replies
     while sys.stdin.buffer.peek(1):

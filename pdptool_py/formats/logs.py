@@ -14,7 +14,7 @@ import warnings
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -130,9 +130,10 @@ class TextLog(LogFile):
         if self._is_device:
             self.path.write_bytes(text)
             return
-        if self._mark.size and (file := self._reopened()) is not None:
-            self._append_to(file, text)
-            return
+        with suppress(PermissionError):  # on Windows, while another log is renaming the file
+            if self._mark.size and (file := self._reopened()) is not None:
+                self._append_to(file, text)
+                return
         # Another log may delete an empty file to take its name, so the first rows go in under lock.
         with name_held(self.name):
             while (file := self._reopened()) is None:

@@ -174,7 +174,7 @@ subplot(2, 1, 1); hold off; plot(x, -x); again = numel(findobj(gca, 'type', 'lin
 subplot(1, 1, 1); panels = numel(findobj(gcf, 'type', 'axes'));"""
     )
     assert main(["port", "main.m", "--check"]) == 0
-    source = Path("main.py").read_text()
+    source = Path("main.py").read_text(encoding="utf-8")
     assert 'plt.plot(x, x**2, "r--", linewidth=2)' in source
     assert 'plt.xlabel("\u03b1")' in source
     assert "plt.ylim([0, 9])" in source

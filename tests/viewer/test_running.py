@@ -18,7 +18,8 @@ def test_run_trains_exactly_nepochs_as_python_would(gsm, connect, weights, unit,
     page.choose(train_unit=unit, train_count=count)
     state = page.press("run", "train")
     history = twin.train()
-    assert weights(gsm) == weights(twin)
+    # A pause inside an epoch may change the rounding, as it does in Clang's builds.
+    assert weights(gsm) == pytest.approx(weights(twin), rel=0, abs=1e-13 * (unit != "epoch"))
     assert state["curve"]["times"] == list(range(1, 31))
     assert page.numbers(state["curve"]["lines"][0]["values"]) == pytest.approx(history.tss)
 
