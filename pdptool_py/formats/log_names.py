@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+import threading
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -45,6 +47,12 @@ class Mark(NamedTuple):
         return now.inode == self.inode and (now.size == 0 or is_continued)
 
 
+@cache
+def _thread_lock(process: int) -> threading.Lock:
+    """Threads queue here, and do not poll the lock file. A forked process needs a new one."""
+    return threading.Lock()
+
+
 @contextmanager
 def name_held(path: Path) -> Iterator[None]:
     """Keeps other processes from moving a log of this name, for the moment that a rename takes."""
@@ -52,17 +60,18 @@ def name_held(path: Path) -> Iterator[None]:
 
     lock = SoftFileLock(lock_file := path.with_name(f".{path.name}.lock"))
     path.parent.stat()  # or the lock would make the folder
-    while not lock.is_locked:
+    with _thread_lock(os.getpid()):
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=_STALE_SECONDS, poll_interval=0.002)
+            except Timeout:
+                with suppress(FileNotFoundError):
+                    if abs(time.time() - lock_file.stat().st_mtime) >= _STALE_SECONDS:
+                        lock_file.unlink()  # its process was killed
         try:
-            lock.acquire(timeout=_STALE_SECONDS, poll_interval=0.002)
-        except Timeout:
-            with suppress(FileNotFoundError):
-                if abs(time.time() - lock_file.stat().st_mtime) >= _STALE_SECONDS:
-                    lock_file.unlink()  # its process was killed
-    try:
-        yield
-    finally:
-        lock.release()
+            yield
+        finally:
+            lock.release()
 
 
 def _created(path: Path) -> bool:

@@ -14,7 +14,7 @@ import warnings
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -41,6 +41,7 @@ _MOST_WAITING_VALUES = 100_000
 _SMALL_VALUES = 100_000  # a MAT-file of this size is rewritten in about a millisecond
 _PAUSE_PER_SECOND_OF_WRITING = 3
 _PROCESS_STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.fork", "os.startfile")
+_RENAMES_OPEN_FILES = os.name != "nt"
 _is_writing = ContextVar("is_writing", default=False)  # whether this thread is writing a log
 
 
@@ -130,11 +131,11 @@ class TextLog(LogFile):
         if self._is_device:
             self.path.write_bytes(text)
             return
-        with suppress(PermissionError):  # on Windows, while another log is renaming the file
-            if self._mark.size and (file := self._reopened()) is not None:
-                self._append_to(file, text)
-                return
-        # Another log may delete an empty file to take its name, so the first rows go in under lock.
+        if _RENAMES_OPEN_FILES and self._mark.size and (file := self._reopened()) is not None:
+            self._append_to(file, text)
+            return
+        # Another log may delete an empty file to take its name. On Windows it also cannot rename
+        # a file that is open, nor can one be opened while it is renamed.
         with name_held(self.name):
             while (file := self._reopened()) is None:
                 self.path = new_file(self.name, self.path)
