@@ -6,6 +6,7 @@ import io
 import struct
 import warnings
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, cast
 
@@ -46,6 +47,8 @@ def read_mat(path: FilePath) -> dict[str, Any]:
         raise FileError(path, "this is in a format of Octave's own: save it there with save -v7")
     if not version:
         raise FileError(path, "this is not a MAT-file")
+    if version == "7.3" and not find_spec("h5py"):
+        raise FileError(path, "version 7.3 needs h5py: install that, or save the file with -v7")
     try:
         if version == "7.3":
             from pdptool_py.formats.matfile_hdf5 import read_apart

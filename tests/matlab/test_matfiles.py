@@ -3,7 +3,6 @@
 import struct
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 import scipy.io
@@ -14,6 +13,7 @@ import pdptool_py as pdp
 from pdptool_py.formats.matfile import read_mat
 from pdptool_py.matlab.core.matfiles import read_variables
 
+h5py = pytest.importorskip("h5py")
 FROM_MATLAB = Path(scipy.io.__file__).parent / "matlab" / "tests" / "data"
 needs_samples = pytest.mark.skipif(not FROM_MATLAB.is_dir(), reason="SciPy came without its tests")
 
