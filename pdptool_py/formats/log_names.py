@@ -111,23 +111,26 @@ def set_aside(path: Path, then_create: bool = False) -> None:
             each.unlink()
 
 
+def opened(path: Path, mark: Mark, any_inode: bool = False) -> BinaryIO | None:
+    """The file, open to read and write, if it is the one that has the mark."""
+    with suppress(FileNotFoundError, IsADirectoryError):
+        if any_inode or path.stat().st_ino == mark.inode:
+            file = open(path, "r+b", buffering=0)  # noqa: SIM115
+            if mark.fits(file, any_inode):
+                return file
+            file.close()
+    return None
+
+
 def reopened(name: Path, last: Path, mark: Mark) -> tuple[Path, BinaryIO] | None:
-    """The log's file, open to read and write: at `last`, or wherever it was set aside."""
-
-    def opened(path: Path, any_inode: bool = False) -> tuple[Path, BinaryIO] | None:
-        with suppress(FileNotFoundError, IsADirectoryError):
-            if any_inode or path.stat().st_ino == mark.inode:
-                file = open(path, "r+b", buffering=0)  # noqa: SIM115
-                if mark.fits(file, any_inode):
-                    return path, file
-                file.close()
-        return None
-
-    if found := opened(last):
-        return found
+    """The log's file: at `last`, or wherever it was set aside. A rename meanwhile can hide it."""
+    if file := opened(last, mark):
+        return last, file
     numbered = re.compile(rf"{re.escape(name.stem)}(\.\d+)+{re.escape(name.suffix)}")
-    siblings = (path for path in name.parent.iterdir() if numbered.fullmatch(path.name))
-    return next(filter(None, map(opened, siblings)), None) or opened(last, any_inode=True)
+    for path in name.parent.iterdir():
+        if numbered.fullmatch(path.name) and (file := opened(path, mark)):
+            return path, file
+    return (last, file) if (file := opened(last, mark, any_inode=True)) else None
 
 
 def new_file(name: Path, last: Path) -> Path:

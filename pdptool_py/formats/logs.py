@@ -32,7 +32,7 @@ from pdptool_py.files import (
     put_in_place,
     replacing,
 )
-from pdptool_py.formats.log_names import Mark, name_held, new_file, reopened, set_aside
+from pdptool_py.formats.log_names import Mark, name_held, new_file, opened, reopened, set_aside
 from pdptool_py.formats.matfile import write_mat
 from pdptool_py.model.values import Floats
 
@@ -131,7 +131,7 @@ class TextLog(LogFile):
         if self._is_device:
             self.path.write_bytes(text)
             return
-        if _RENAMES_OPEN_FILES and self._mark.size and (file := self._reopened()) is not None:
+        if _RENAMES_OPEN_FILES and self._mark.size and (file := opened(self.path, self._mark)):
             self._append_to(file, text)
             return
         # Another log may delete an empty file to take its name. On Windows it also cannot rename
